@@ -1,0 +1,1 @@
+"""Tables: contracts, readers, the audit and the fold plan."""

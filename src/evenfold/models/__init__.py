@@ -1,0 +1,1 @@
+"""Model families, and all that a fitted model needs to answer."""

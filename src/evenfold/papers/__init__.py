@@ -1,0 +1,1 @@
+"""Runs the protocols of published studies, as published and without leaks."""

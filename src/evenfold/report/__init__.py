@@ -1,0 +1,1 @@
+"""The HTML report: summarise, plot, render."""

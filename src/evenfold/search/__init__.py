@@ -1,0 +1,1 @@
+"""Studies, the choice of a winner, and the outer loop around both."""

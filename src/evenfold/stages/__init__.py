@@ -1,0 +1,1 @@
+"""The five stages. Each reads its inputs, calls the packages below, and writes its outputs."""

@@ -1,0 +1,1 @@
+"""The clinicians' page and its server."""
