@@ -1,12 +1,20 @@
 """The data contract: what a table's columns are called, mean and may hold."""
 
-from typing import Literal
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Literal, Self
 
+import yaml
+from pydantic import Field, model_validator
+
+from ..errors import SettingsError
 from ..schema import Strict
+from .formulas import names_in
 
 
 class Feature(Strict):
-    name: str
+    name: str = Field(min_length=1)
     kind: Literal["number", "category"] = "number"
     title: str | None = None
     unit: str | None = None
@@ -14,8 +22,22 @@ class Feature(Strict):
     aliases: tuple[str, ...] = ()
     possible: tuple[float, float] | None = None
     """A value outside these bounds is refused."""
-    decimals: int | None = None
+    decimals: int | None = Field(None, ge=0, le=12)
     """Values are rounded half up to this precision, whichever file or request they came from."""
+    count_over: str | None = None
+    """For a rate below 1: a formula over a file's columns, by which counts in its place are divided."""
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        if self.kind == "category" and (self.possible or self.decimals is not None or self.count_over):
+            raise ValueError(f"{self.name} is a category, so it takes no possible, decimals or count_over")
+        if self.possible and self.possible[0] > self.possible[1]:
+            raise ValueError(f"the possible range of {self.name} must run from low to high")
+        if self.count_over:
+            names_in(self.count_over)
+            if not self.possible or self.possible[1] >= 1:
+                raise ValueError(f"{self.name} needs a possible range below 1, to tell rates from counts")
+        return self
 
 
 class Label(Strict):
@@ -24,11 +46,33 @@ class Label(Strict):
     classes: dict[str, tuple[str, ...]]
     """Each class with its other spellings, from the least urgent to the most."""
 
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        if len(self.classes) < 2:
+            raise ValueError("at least two classes are needed")
+        _once([s for name, others in self.classes.items() for s in {name, *others}], "means two classes")
+        return self
+
 
 class Group(Strict):
     column: str
     noun: str = "group"
     """What reports call one group, such as "patient"."""
+    patterns: tuple[str, ...] = ()
+    """Regular expressions for `column`. The first that matches captures the group, put in lower case."""
+    aliases: tuple[str, ...] = ()
+    """Columns that hold the group itself. They go before `column`, and no pattern applies to them."""
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        for pattern in self.patterns:
+            try:
+                captures = re.compile(pattern).groups
+            except re.error as error:
+                raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+            if captures != 1:
+                raise ValueError(f"{pattern!r} must have one pair of capturing brackets")
+        return self
 
 
 class Contract(Strict):
@@ -38,13 +82,15 @@ class Contract(Strict):
     credit: str = ""
     label: Label
     group: Group | None = None
-    features: tuple[Feature, ...]
-    derived: dict[str, str] = {}
+    features: tuple[Feature, ...] = Field(min_length=1)
+    derived: dict[str, str] = Field(default_factory=dict)
     """Name and formula of each feature that the model computes for itself."""
     ids: tuple[str, ...] = ()
     """Columns that name a row: never features, but kept beside predictions."""
     never: tuple[str, ...] = ()
     """Columns that give the label away, and must never be features."""
+    decimal_mark: Literal[".", ","] | None = None
+    """Settles whether 1,234 is near one or above a thousand, where a file does not show it."""
 
     @property
     def feature_names(self) -> list[str]:
@@ -53,3 +99,59 @@ class Contract(Strict):
     @property
     def classes(self) -> list[str]:
         return list(self.label.classes)
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        _once([*self.feature_names, *self.derived], "names two features")
+        spellings = [name for feature in self.features for name in {feature.name, *feature.aliases}]
+        _once(spellings, "names two features")
+        roles = {
+            "the label": {self.label.column, *self.label.aliases},
+            "the group": {self.group.column, *self.group.aliases} if self.group else set(),
+            "under ids": set(self.ids),
+            "under never": set(self.never),
+        }
+        for role, names in roles.items():
+            if both := names.intersection(spellings):
+                raise ValueError(f"{min(both)!r} is a feature and also {role}; keep one of the two")
+        if roles["the label"] & roles["the group"]:
+            raise ValueError("the label cannot also be the group")
+        numbers = {feature.name for feature in self.features if feature.kind == "number"}
+        for name, formula in self.derived.items():
+            used = names_in(formula)
+            if unknown := [column for column in used if column not in numbers]:
+                raise ValueError(f"derived.{name}: {unknown[0]!r} is not a feature of the kind number")
+        return self
+
+    def to_yaml(self) -> str:
+        """The contract as a person would write it: one line for each plain feature, and no defaults."""
+        content = self.model_dump(mode="json", exclude_defaults=True)
+        return yaml.dump(
+            content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110
+        )
+
+
+class _Dumper(yaml.SafeDumper):
+    def analyze_scalar(self, scalar: str) -> yaml.emitter.ScalarAnalysis:
+        # Only double quotes bring back every line break as it was.
+        analysis = super().analyze_scalar(scalar)
+        analysis.allow_single_quoted &= scalar.isprintable()
+        return analysis
+
+
+def _once(names: list[str], fault: str) -> None:
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"{twice[0]!r} {fault}")
+
+
+def load_contract(name_or_path: str | Path) -> Contract:
+    """Read a contract from a file, or one that comes with Evenfold by its name, such as "ctg"."""
+    from ..template import TEMPLATE  # A stored model carries this module, but no template.
+
+    shipped = {path.stem: path for path in (TEMPLATE / "pipelines" / "contracts").glob("*.yaml")}
+    path = shipped.get(str(name_or_path), Path(name_or_path))
+    if not path.is_file():
+        raise SettingsError(
+            f"There is no contract {name_or_path}. Give a YAML file, or one of: {', '.join(sorted(shipped))}."
+        )
+    return Contract.from_yaml(path)

@@ -1,0 +1,200 @@
+"""The one place where cells become values, whether they come from a file, a request or a data frame."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import DataError
+from .contract import Contract, Feature
+
+Cells = Sequence[Any] | np.ndarray | pd.Series
+Problems = dict[int, dict[str, str]]
+
+NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_NUMBER = re.compile(NUMBER)
+_DECIMAL = re.compile(r"(-?)0*([0-9]+?)(?:\.([0-9]*?)0*)?")
+_NO_VALUE = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "#n/a", "#na", "#null!"}
+_NO_VALUE |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!"}
+# These can be real categories, such as no treatment or a negative test, but never numbers.
+_NO_NUMBER = re.compile(r"none|missing|unknown|[-\u2013\u2014#?.*_/]+")
+_NESTED = (list, tuple, dict, set, np.ndarray)
+_PLAIN = {float, int, type(None)}
+_ANY_SIZE = (-1e38, 1e38)  # Tree libraries hold features as float32.
+
+
+@dataclass(frozen=True)
+class Checked:
+    columns: dict[str, np.ndarray]
+    """Numbers as float64 with NaN for missing, categories as str with None. A refused cell is missing."""
+    problems: Problems
+    """Row position, column and what is wrong there."""
+
+
+def check_columns(contract: Contract, columns: Mapping[str, Cells]) -> Checked:
+    """Turn the contract's columns into values. Each is fetched once, so `columns` may make it on demand."""
+    features = contract.features
+    if absent := [feature.name for feature in features if feature.name not in columns]:
+        raise DataError(f"These columns are missing: {listed(absent, 30)}.")
+    numeric = [feature for feature in features if feature.kind == "number"]
+    values: dict[str, np.ndarray] = {}
+    problems: Problems = {}
+    matrix, filled = np.empty((0, 0)), 0
+    for feature in features:
+        name = feature.name
+        cells = columns[name]
+        if not values:
+            matrix = np.empty((len(numeric), len(cells)))
+        if len(cells) != matrix.shape[1]:
+            raise DataError(f"{name} has {len(cells)} values, but {features[0].name} has {matrix.shape[1]}.")
+        if feature.kind == "number":
+            values[name] = matrix[filled]
+            matrix[filled] = _numbers(cells, name, problems)
+            filled += 1
+        else:
+            values[name] = _levels(cells, name, problems)
+
+    empty = np.isnan(matrix).all(axis=0)
+    for feature in features:
+        if feature.kind == "category" and empty.any():
+            empty &= pd.isna(values[feature.name])
+    for row in empty.nonzero()[0].tolist():
+        problems.setdefault(row, {features[0].name: "The row has no value in any column."})
+    if numeric:
+        _bound_and_round(matrix, numeric, problems)
+    return Checked(values, dict(sorted(problems.items())))
+
+
+def number_of(cell: Any) -> float:
+    """The cell's number, or NaN where it is missing. Raises ValueError with the cause otherwise."""
+    if isinstance(cell, str):
+        text = cell.strip().lower()
+        if _NUMBER.fullmatch(text) or text.lstrip("+-") in ("inf", "infinity"):
+            return float(text)
+        if text in _NO_VALUE or _NO_NUMBER.fullmatch(text):
+            return np.nan
+    elif isinstance(cell, bool | np.bool_):
+        raise ValueError("is true or false, not a number")
+    elif isinstance(cell, _NESTED):
+        raise ValueError("is a nested value, not a number")
+    elif isinstance(cell, Real | Decimal):
+        return float(cell) if not isinstance(cell, int) or abs(cell) < 1e308 else np.inf
+    elif pd.isna(cell):
+        return np.nan
+    raise ValueError("is not a number")
+
+
+def level_of(cell: Any) -> str | None:
+    """One spelling for a category, however it travelled: 1, 1.0 and "01" agree, as do True and "TRUE"."""
+    if isinstance(cell, _NESTED):
+        raise ValueError("is a nested value, not a category")
+    if not isinstance(cell, str) and pd.isna(cell):
+        return None
+    if isinstance(cell, float | np.floating):
+        cell = np.format_float_positional(cell, trim="-")
+    text = " ".join(unicodedata.normalize("NFC", str(cell)).split())
+    lower = text.lower()
+    if lower in _NO_VALUE:
+        return None
+    if len(text) < 400 and (parts := _DECIMAL.fullmatch(text)):
+        sign, whole, fraction = parts.groups()
+        return f"{sign}{whole}.{fraction}" if fraction else whole if whole == "0" else sign + whole
+    return lower if lower in ("true", "false") else text
+
+
+def listed(items: Iterable[object], most: int = 8) -> str:
+    """The first few of `items`, for a message."""
+    texts = [str(item) for item in items]
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+
+
+def shown(cell: Any) -> str:
+    """A cell as a message quotes it."""
+    text = (
+        f"{cell:.10g}" if isinstance(cell, float) else repr(str(cell)) if isinstance(cell, str) else str(cell)
+    )
+    return text if len(text) <= 40 else f"{text[:37]}..."
+
+
+def _numbers(cells: Cells, name: str, problems: Problems) -> Any:
+    if isinstance(cells, list | tuple):
+        if _PLAIN.issuperset(map(type, cells)):
+            try:
+                return np.array(cells, dtype=float)
+            except OverflowError:
+                pass
+    elif isinstance(cells, np.ndarray):
+        if cells.dtype.kind in "fiu" and cells.ndim == 1:
+            return cells
+    elif isinstance(cells, pd.Series) and cells.dtype.kind in "fiu":
+        return cells.to_numpy(dtype=float, na_value=np.nan)
+    return _converted(cells, number_of, float, name, problems)
+
+
+def _levels(cells: Cells, name: str, problems: Problems) -> np.ndarray:
+    return _converted(cells, level_of, object, name, problems)
+
+
+def _converted(cells: Cells, convert: Any, dtype: type, name: str, problems: Problems) -> np.ndarray:
+    """Convert cell by cell, or each distinct value once where the column is long."""
+    codes, distinct = None, cells
+    # Among mixed objects, True and 1 would count as one value.
+    if len(cells) > 50 and pd.api.types.infer_dtype(cells) in (
+        "string",
+        "categorical",
+        "integer",
+        "floating",
+    ):
+        plain = cells if isinstance(cells, pd.Series | np.ndarray) else np.array(cells, dtype=object)
+        codes, distinct = pd.factorize(plain, use_na_sentinel=False) if plain.ndim == 1 else (None, cells)
+    values = np.full(len(distinct), None, dtype=dtype)
+    faults = {}
+    for position, cell in enumerate(distinct):
+        try:
+            values[position] = convert(cell)
+        except ValueError as cause:
+            faults[position] = f"{name} = {shown(cell)} {cause}."
+    if codes is not None:
+        values = values[codes]
+        rows = np.isin(codes, list(faults)).nonzero()[0].tolist() if faults else []
+        faults = {row: faults[codes[row]] for row in rows}
+    for row, message in faults.items():
+        problems.setdefault(row, {})[name] = message
+    return values
+
+
+def _bound_and_round(matrix: np.ndarray, features: list[Feature], problems: Problems) -> None:
+    bounds = np.array([feature.possible or _ANY_SIZE for feature in features])
+    outside = matrix < bounds[:, :1]
+    outside |= matrix > bounds[:, 1:]
+    if outside.any():
+        for column, row in np.argwhere(outside).tolist():
+            feature = features[column]
+            problems.setdefault(row, {})[feature.name] = impossible(feature, matrix[column, row])
+        matrix[outside] = np.nan
+    rounded = [column for column, feature in enumerate(features) if feature.decimals is not None]
+    if rounded:
+        scales = np.array([[10.0 ** (features[column].decimals or 0)] for column in rounded])
+        for start in range(0, matrix.shape[1], 8192):
+            part = matrix[rounded, start : start + 8192]
+            # The nudge carries 0.0045, which binary fractions store a shade lower, up to 0.005.
+            whole = np.trunc(part * scales + np.copysign(0.500001, part))
+            matrix[rounded, start : start + 8192] = whole / scales
+
+
+def impossible(feature: Feature, value: float) -> str:
+    """Why a feature cannot have this value."""
+    if np.isinf(value):
+        return f"{feature.name} = {value} is infinite."
+    if not feature.possible:
+        return f"{feature.name} = {shown(value)} is too large to compute with."
+    low, high = feature.possible
+    unit = f" {feature.unit}" if feature.unit else ""
+    hint = " It looks like a count, but a rate is needed." if feature.count_over and value >= 1 else ""
+    return f"{feature.name} = {shown(value)} is impossible: it must be from {low:g} to {high:g}{unit}.{hint}"
