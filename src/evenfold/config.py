@@ -1,0 +1,113 @@
+"""The settings in `params.yaml`. Each section belongs to the stage of the same name."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from .errors import SettingsError
+from .schema import Strict
+
+PARAMS_FILE = "params.yaml"
+EXAMPLE_SOURCE = "example:ctg"
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+Floors = dict[str, Annotated[float, Field(ge=0, le=1)]]
+Count = Annotated[int, Field(ge=1, strict=True)]
+Imbalance = Literal["none", "weights", "smote", "oversample", "undersample"]
+Preset = Literal["quick", "default", "thorough"]
+Scheme = Literal["stratified", "kfold", "repeated", "holdout", "monte_carlo", "leave_one_out", "leave_p_out"]
+
+
+class DataSettings(Strict):
+    source: str = EXAMPLE_SOURCE
+    contract: str = "ctg"
+    sheet: str | None = None
+    test_source: str | None = None
+
+
+class SplitSettings(Strict):
+    scheme: Scheme = "stratified"
+    outer_folds: int = Field(5, ge=2, le=100)
+    inner_folds: int = Field(3, ge=2, le=20)
+    repeats: int = Field(2, ge=1, le=50)
+    test_share: Share = 0.2
+    leave_out: Count = 10
+    sampled_splits: int = Field(10, ge=1, le=5000)
+    holdout: float = Field(0, ge=0, le=0.5)
+    independent_rows: bool = False
+
+
+class PreparationSettings(Strict):
+    scaling: Literal["auto", "none", "standard", "minmax"] = "auto"
+    polynomial: bool = False
+    drop_correlated: Share | None = None
+    selection: Literal["none", "anova", "rfe"] = "none"
+
+
+class TuneSettings(Strict):
+    preset: Preset = "default"
+    trials: Count | None = None
+    time_limit: float | None = Field(None, gt=0)
+    sampler: Literal["tpe", "random", "grid"] = "tpe"
+    families: tuple[str, ...] = Field(
+        ("lightgbm", "xgboost", "catboost", "extra_trees", "logistic_regression"), min_length=1
+    )
+    space: dict[str, dict[str, Annotated[tuple[Any, ...], Field(min_length=1)]]] = {}
+    imbalance: tuple[Imbalance, ...] = Field(
+        ("none", "weights", "smote", "oversample", "undersample"), min_length=1
+    )
+    preparation: PreparationSettings = PreparationSettings()
+    ensemble: Literal["greedy", "soft", "hard", "weighted", "stacking", "none"] = "greedy"
+    winner: Literal["best", "ensemble"] = "best"
+    coverage: Share = 0.9
+    costs: dict[str, dict[str, Annotated[float, Field(ge=0)]]] = {}
+    recall_floor: Floors = Field({}, max_length=1)
+    workers: Count | None = None
+    scheduler: str | None = None
+
+    @field_validator("families", "imbalance")
+    @classmethod
+    def _each_once(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(names))
+
+    def class_names(self) -> dict[str, list[str]]:
+        """The classes that each key speaks of."""
+        predicted = [name for row in self.costs.values() for name in row]
+        return {"tune.costs": [*self.costs, *predicted], "tune.recall_floor": list(self.recall_floor)}
+
+
+class EvaluateSettings(Strict):
+    bootstrap: int = Field(1000, ge=100, le=100_000)
+    subgroups: tuple[str, ...] = ()
+
+
+class RegisterSettings(Strict):
+    name: str = Field("fetal-health", pattern=r"^[\w][\w.-]*$", max_length=200)
+    recall_floor: Floors = {}
+
+
+class Settings(Strict):
+    format: Literal[1] = 1
+    seed: int = Field(0, ge=0, lt=2**31)
+    data: DataSettings = DataSettings()
+    split: SplitSettings = SplitSettings()
+    tune: TuneSettings = TuneSettings()
+    evaluate: EvaluateSettings = EvaluateSettings()
+    # `register` itself is taken by a method that pydantic's models inherit.
+    registry: RegisterSettings = Field(default=RegisterSettings(), alias="register")
+
+
+def load_settings(root: Path) -> Settings:
+    if not (root / PARAMS_FILE).is_file():
+        raise SettingsError(
+            f"There is no {PARAMS_FILE} in {root}. Go to a project's folder, or make one with `evenfold init DIR`."
+        )
+    return Settings.from_yaml(root / PARAMS_FILE)
+
+
+def require_classes(named: dict[str, list[str]], classes: list[str]) -> None:
+    for key, names in named.items():
+        for name in names:
+            if name not in classes:
+                raise SettingsError(f"{key}: '{name}' is not a class; the classes are {', '.join(classes)}")

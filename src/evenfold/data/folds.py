@@ -1,0 +1,163 @@
+"""The nested fold plan: stratified, and with no group on both sides of any split."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..config import SplitSettings
+from ..errors import DataError
+
+# A plan has one column for each training set. A row holds its inner fold there, or one of these.
+TEST, UNUSED = -1, -2
+FINAL = "final"
+
+# With this many groups in the rarest class, fewer outer folds already give a narrow interval.
+THREE_FOLDS_FROM, ONE_FOLD_FROM = 2_000, 50_000
+ATTEMPTS = 20
+
+
+@dataclass(frozen=True)
+class Units:
+    """The class and the group of each row, both as codes."""
+
+    labels: np.ndarray
+    groups: np.ndarray
+    classes: Sequence[str]
+
+    def take(self, rows: np.ndarray) -> "Units":
+        return Units(self.labels[rows], pd.factorize(self.groups[rows])[0], self.classes)
+
+    def counts(self) -> np.ndarray:
+        """Rows of each class in each group."""
+        shape = (self.groups.max() + 1, len(self.classes))
+        return np.bincount(self.groups * shape[1] + self.labels, minlength=shape[0] * shape[1]).reshape(shape)
+
+    def groups_in_class(self) -> np.ndarray:
+        return (self.counts() > 0).sum(axis=0)
+
+
+def set_name(repeat: int, fold: int) -> str:
+    return f"repeat {repeat} fold {fold}"
+
+
+def repeat_and_fold(name: str) -> tuple[int, int]:
+    _, repeat, _, fold = name.split()
+    return int(repeat), int(fold)
+
+
+def nested_plan(units: Units, settings: SplitSettings, seed: int, held_out: np.ndarray) -> pd.DataFrame:
+    """`held_out` marks rows of a separate test file. They and the holdout share are tested by FINAL alone."""
+    random = np.random.default_rng(seed)
+    rows = np.flatnonzero(~held_out)
+    if settings.holdout:
+        rows = rows[~_share(units.take(rows), settings.holdout, random, "split.holdout")]
+    plan, pool = {}, units.take(rows)
+    for repeat, fold, test in outer_splits(pool, settings, random):
+        column = np.full(len(held_out), UNUSED, np.int8)
+        column[rows[test]] = TEST
+        column[rows[~test]] = inner_folds(pool.take(~test), settings.inner_folds, seed)
+        plan[set_name(repeat, fold)] = column
+    tested = np.any([column == TEST for column in plan.values()], axis=0)
+    for missing in set(range(len(units.classes))) - set(units.labels[tested]):
+        raise DataError(
+            f"No sampled split tests the class '{units.classes[missing]}'. Raise split.sampled_splits."
+        )
+    plan[FINAL] = np.full(len(held_out), TEST, np.int8)
+    plan[FINAL][rows] = inner_folds(pool, settings.inner_folds, seed)
+    return pd.DataFrame(plan)
+
+
+def inner_folds(units: Units, count: int, seed: int) -> np.ndarray:
+    count = int(np.clip(units.groups_in_class().min(), 2, count))
+    return stratified_folds(units, count, np.random.default_rng(seed), "split.inner_folds")
+
+
+def outer_splits(
+    units: Units, settings: SplitSettings, random: np.random.Generator
+) -> Iterator[tuple[int, int, np.ndarray]]:
+    """Yield (repeat, fold, test mask). Within one repeat, no row is tested twice."""
+    group_count = units.groups.max() + 1
+    match settings.scheme:
+        case "stratified":
+            rarest = units.groups_in_class().min()
+            count = min(3, settings.outer_folds) if rarest >= THREE_FOLDS_FROM else settings.outer_folds
+            folds = stratified_folds(units, count, random, "split.outer_folds")
+            yield from ((0, fold, folds == fold) for fold in range(1 if rarest >= ONE_FOLD_FROM else count))
+        case "repeated":
+            for repeat in range(settings.repeats):
+                folds = stratified_folds(units, settings.outer_folds, random, "split.outer_folds")
+                yield from ((repeat, fold, folds == fold) for fold in range(settings.outer_folds))
+        case "kfold":
+            _require_groups(units, settings.outer_folds, "split.outer_folds")
+            folds = (random.permutation(group_count) % settings.outer_folds)[units.groups]
+            yield from ((0, fold, folds == fold) for fold in range(settings.outer_folds))
+        case "holdout" | "monte_carlo":
+            for repeat in range(1 if settings.scheme == "holdout" else settings.sampled_splits):
+                yield repeat, 0, _share(units, settings.test_share, random, "split.test_share")
+        case "leave_one_out":
+            for fold, group in enumerate(random.permutation(group_count)[: settings.sampled_splits]):
+                yield 0, fold, units.groups == group
+        case "leave_p_out":
+            if settings.leave_out >= group_count:
+                raise DataError(f"split.leave_out must be below the number of groups, {group_count}.")
+            for repeat in range(settings.sampled_splits):
+                yield repeat, 0, np.isin(units.groups, random.permutation(group_count)[: settings.leave_out])
+
+
+def stratified_folds(units: Units, count: int, random: np.random.Generator, key: str) -> np.ndarray:
+    return _deal_until_complete(units, np.full(count, 1 / count), random, key)
+
+
+def _share(units: Units, share: float, random: np.random.Generator, key: str) -> np.ndarray:
+    return _deal_until_complete(units, np.array([share, 1 - share]), random, key) == 0
+
+
+def _deal_until_complete(
+    units: Units, shares: np.ndarray, random: np.random.Generator, key: str
+) -> np.ndarray:
+    _require_groups(units, len(shares), key)
+    counts = units.counts()
+    for _ in range(ATTEMPTS):
+        folds = _deal(counts, shares, random)
+        if all(counts[folds == fold].any(axis=0).all() for fold in range(len(shares))):
+            return folds[units.groups]
+    raise DataError(
+        f"The groups cannot be dealt so that each of {len(shares)} folds has every class. Lower {key}."
+    )
+
+
+def _deal(counts: np.ndarray, shares: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Rarest class first, hand each group to the fold that is shortest of that class.
+
+    scikit-learn's StratifiedGroupKFold can leave a fold without a class, and is slow with many groups.
+    """
+    folds = np.full(len(counts), -1)
+    for label in np.argsort((counts > 0).sum(axis=0), kind="stable"):
+        sizes, dealt = counts[:, label], folds >= 0
+        waiting = np.flatnonzero(~dealt & (sizes > 0))
+        # Large groups go early, so that small ones can even things out; the noise keeps the deal random.
+        waiting = waiting[np.argsort(-sizes[waiting] * random.lognormal(0, 0.7, len(waiting)))]
+        held = np.bincount(folds[dealt], sizes[dealt], len(shares)) / shares
+        queue = sorted(zip(held.tolist(), random.random(len(shares)), range(len(shares)), strict=True))
+        steps, chosen = (1 / shares).tolist(), []
+        for size in sizes[waiting].tolist():
+            load, tie, fold = queue[0]
+            heapq.heapreplace(queue, (load + size * steps[fold], tie, fold))
+            chosen.append(fold)
+        folds[waiting] = chosen
+    return folds
+
+
+def _require_groups(units: Units, needed: int, key: str) -> None:
+    groups = units.groups_in_class()
+    rarest = int(groups.argmin())
+    if groups[rarest] < needed:
+        lower = f", or lower {key}" if groups[rarest] >= 3 else ""
+        raise DataError(
+            f"The class '{units.classes[rarest]}' has {np.sum(units.labels == rarest)} row(s) in {groups[rarest]} "
+            f"independent group(s) here, too few for {needed} folds. Add rows of it, merge it with another class"
+            f"{lower}. If equal rows are different subjects, set split.independent_rows."
+        )

@@ -1,0 +1,178 @@
+"""The three gradient boosters, over their native interfaces, which cost a fraction of their scikit-learn ones.
+
+Each has `staged_proba`, so that the search scores many tree counts from one fit.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from ..calibration import softmax
+from .family import Family, Range
+
+
+class Booster:
+    model: Any
+
+    def __init__(self, seed: int, trees: int = 100, **params: Any) -> None:
+        self.seed, self.trees, self.params = seed, trees, params
+
+    def margins(self, X: np.ndarray, start: int, stop: int) -> np.ndarray:
+        raise NotImplementedError
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return softmax(self.margins(X, 0, self.trees))
+
+    def staged_proba(self, X: np.ndarray, counts: Sequence[int]) -> Iterator[np.ndarray]:
+        total: Any = 0
+        for start, stop in pairwise([0, *counts]):
+            total = total + self.margins(X, start, stop)
+            yield softmax(total)
+
+
+class LightGBM(Booster):
+    def fit(self, X: np.ndarray, y: np.ndarray, levels: np.ndarray, sample_weight: Any = None) -> Self:
+        import lightgbm
+
+        task = (
+            {"objective": "multiclass", "num_class": y.max() + 1} if y.max() > 1 else {"objective": "binary"}
+        )
+        fixed = {
+            "seed": self.seed,
+            "num_threads": 1,
+            "verbose": -1,
+            "force_col_wise": True,
+            "bagging_freq": 1,
+        }
+        # A table of a few dozen rows could otherwise never be split.
+        leaf = {"min_child_samples": min(self.params.get("min_child_samples", 20), max(1, len(y) // 10))}
+        params = (
+            task | fixed | {"max_bin": 255, "cat_smooth": 30, "max_cat_threshold": 16} | self.params | leaf
+        )
+        categorical = np.flatnonzero(levels > 3).tolist()
+        data = lightgbm.Dataset(X, y, weight=sample_weight, categorical_feature=categorical, params=params)
+        self.model = lightgbm.train(params, data, self.trees, keep_training_booster=True).free_dataset()
+        return self
+
+    def margins(self, X: np.ndarray, start: int, stop: int) -> np.ndarray:
+        return self.model.predict(X, start, stop - start, raw_score=True, num_threads=1)
+
+    def importances(self) -> np.ndarray:
+        return self.model.feature_importance("gain")
+
+
+class XGBoost(Booster):
+    def fit(self, X: np.ndarray, y: np.ndarray, levels: np.ndarray, sample_weight: Any = None) -> Self:
+        import xgboost
+
+        many = {"objective": "multi:softprob", "num_class": y.max() + 1}
+        task = many if y.max() > 1 else {"objective": "binary:logistic"}
+        kinds = ["c" if count > 3 else "q" for count in levels]
+        data = xgboost.DMatrix(
+            X, y, weight=sample_weight, feature_types=kinds, enable_categorical=True, nthread=1
+        )
+        # Categories split one level against the rest, which complements LightGBM's splits into sets.
+        fixed = {"seed": self.seed, "nthread": 1, "verbosity": 0, "max_bin": 63, "max_cat_to_onehot": 1000}
+        self.model = xgboost.train(task | fixed | self.params, data, self.trees)
+        return self
+
+    def margins(self, X: np.ndarray, start: int, stop: int) -> np.ndarray:
+        # The intercept belongs to the first stretch alone.
+        base = np.zeros_like(self.margins(X, 0, 1)) if start else None
+        return self.model.inplace_predict(
+            X, iteration_range=(start, stop), predict_type="margin", validate_features=False, base_margin=base
+        )
+
+    def importances(self) -> np.ndarray:
+        gains = self.model.get_score(importance_type="total_gain")
+        return np.array([gains.get(f"f{column}", 0) for column in range(self.model.num_features())])
+
+
+class CatBoost(Booster):
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: Any = None) -> Self:
+        import catboost
+
+        fixed = {
+            "loss_function": "MultiClass" if y.max() > 1 else "Logloss",
+            "iterations": self.trees,
+            "random_seed": self.seed,
+            "thread_count": 1,
+            "border_count": 32,
+            "bootstrap_type": "No",
+            "leaf_estimation_iterations": 1,
+            "logging_level": "Silent",
+            "allow_writing_files": False,
+        }
+        self.model = catboost.CatBoost(fixed | self.params)
+        self.model.fit(catboost.Pool(X, y, weight=sample_weight, thread_count=1))
+        return self
+
+    def margins(self, X: np.ndarray, start: int, stop: int) -> np.ndarray:
+        return self.model.predict(X, "RawFormulaVal", start, stop, thread_count=1)
+
+    def importances(self) -> np.ndarray:
+        return self.model.get_feature_importance(thread_count=1)
+
+
+def _starts(keys: str, *rows: tuple[Any, ...]) -> list[dict[str, Any]]:
+    return [dict(zip(keys.split(), row, strict=True)) for row in rows]
+
+
+FAMILIES = {
+    "lightgbm": Family(
+        LightGBM,
+        space={
+            "trees": [200],
+            "learning_rate": Range(0.03, 0.2, log=True),
+            "num_leaves": Range(3, 32, log=True),
+            "min_child_samples": Range(3, 60, log=True),
+            "colsample_bytree": Range(0.25, 1.0),
+            "subsample": Range(0.5, 1.0),
+            "reg_lambda": Range(0.1, 30.0, log=True),
+            "extra_trees": [False, True],
+        },
+        starts=_starts(
+            "learning_rate num_leaves min_child_samples colsample_bytree subsample reg_lambda extra_trees imbalance",
+            (0.07, 5, 20, 0.5, 0.8, 1.0, False, "weights"),
+            (0.07, 4, 20, 0.4, 0.8, 1.0, False, "none"),
+            (0.08, 12, 10, 0.6, 0.8, 3.0, True, "weights"),
+            (0.05, 16, 10, 0.5, 0.8, 3.0, False, "weights"),
+        ),
+        inputs="raw",
+        trials=9,
+    ),
+    "xgboost": Family(
+        XGBoost,
+        space={
+            "trees": [120],
+            "learning_rate": Range(0.04, 0.3, log=True),
+            "max_depth": Range(2, 6),
+            "min_child_weight": Range(0.3, 20.0, log=True),
+            "colsample_bytree": Range(0.25, 1.0),
+            "subsample": Range(0.5, 1.0),
+            "reg_lambda": Range(0.3, 30.0, log=True),
+        },
+        starts=_starts(
+            "learning_rate max_depth min_child_weight colsample_bytree subsample reg_lambda imbalance",
+            (0.12, 3, 2.0, 0.5, 0.8, 3.0, "weights"),
+            (0.15, 2, 1.0, 0.4, 0.7, 1.0, "smote"),
+        ),
+        inputs="raw",
+        trials=3,
+    ),
+    "catboost": Family(
+        CatBoost,
+        space={
+            "trees": [160],
+            "learning_rate": Range(0.05, 0.3, log=True),
+            "depth": Range(3, 6),
+            "l2_leaf_reg": Range(0.5, 20.0, log=True),
+            "rsm": Range(0.15, 0.6),
+        },
+        starts=_starts("learning_rate depth l2_leaf_reg rsm imbalance", (0.15, 4, 3.0, 0.3, "weights")),
+        inputs="filled",
+        trials=2,
+    ),
+}

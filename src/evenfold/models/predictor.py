@@ -1,0 +1,97 @@
+"""The fitted model: all that lies between checked columns and an answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..data.contract import Contract
+from ..data.values import check_columns
+from ..errors import DataError
+from .calibration import Calibration
+from .combining import Combiner
+from .decision import DecisionRule
+from .encoding import Columns, Encoder
+from .explain import explain_rows
+from .member import Member
+from .profile import Profile
+
+PROBLEMS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """One member or more, each calibrated, then joined and calibrated again."""
+
+    members: list[tuple[Member, Calibration]]
+    combiner: Combiner
+    calibration: Calibration
+    prior: np.ndarray
+
+    def risks(self, X: np.ndarray) -> np.ndarray:
+        opinions = np.array([calibrate(member.evidence(X)) for member, calibrate in self.members])
+        return at_prevalence(self.calibration(self.combiner(opinions)), self.prior)
+
+
+def at_prevalence(balanced: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    return balanced * prior / (balanced @ prior)[:, None]
+
+
+@dataclass(frozen=True)
+class Predictor:
+    contract: Contract
+    encoder: Encoder
+    ensemble: Ensemble
+    rule: DecisionRule
+    thresholds: np.ndarray
+    """The least risk at which each class is plausible."""
+    coverage: float
+    profile: Profile
+
+    def risks(self, inputs: np.ndarray) -> np.ndarray:
+        """Class probabilities at the training prevalence, for inputs from `encoder.encode`."""
+        return self.ensemble.risks(self.encoder.extend(inputs))
+
+    def decide(self, risks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The predicted class of each row, and a mask of its plausible ones, which always holds the former."""
+        predictions, plausible = self.rule(risks), risks >= self.thresholds
+        plausible[np.arange(len(risks)), predictions] = True
+        return predictions, plausible
+
+    def answer(self, cells: Mapping[str, Any], explain: str | None = None) -> dict[str, list[Any]]:
+        """Check raw cells by column, and answer by column in plain Python values. One bad cell refuses all.
+
+        Stored models are called through this method, so its arguments and result are part of their format.
+        """
+        checked = check_columns(self.contract, cells)
+        if checked.problems:
+            raise DataError(_describe(checked.problems))
+        return self._answer(checked.columns, explain)
+
+    def _answer(self, columns: Columns, explain: str | None) -> dict[str, list[Any]]:
+        inputs, classes = self.encoder.encode(columns), self.contract.classes
+        if not len(inputs):
+            raise DataError("There are no rows to score.")
+        risks = self.risks(inputs)
+        predictions, plausible = self.decide(risks)
+        warnings = self.profile.warnings(columns)
+        answer: dict[str, list[Any]] = {"prediction": [classes[label] for label in predictions.tolist()]}
+        answer |= {f"probability_{name}": risk for name, risk in zip(classes, risks.T.tolist(), strict=True)}
+        answer["plausible"] = [_named(classes, row) for row in plausible.tolist()]
+        answer["warnings"] = [warnings.get(row, []) for row in range(len(inputs))]
+        if explain:
+            answer["explanation"] = explain_rows(self, inputs, predictions, explain)
+        return answer
+
+
+def _named(classes: Sequence[str], chosen: Sequence[bool]) -> list[str]:
+    return [name for name, kept in zip(classes, chosen, strict=True) if kept]
+
+
+def _describe(problems: Mapping[int, Mapping[str, str]]) -> str:
+    faults = [
+        f"row {row + 1}, {name}: {why}" for row in sorted(problems) for name, why in problems[row].items()
+    ]
+    more = f"; and {len(faults) - PROBLEMS_SHOWN} more" if len(faults) > PROBLEMS_SHOWN else ""
+    return f"Cannot score {'; '.join(faults[:PROBLEMS_SHOWN])}{more}"

@@ -1,0 +1,32 @@
+"""Pickles that follow the code they were stored with.
+
+A stored model carries a copy of this package under another name. Loading through that copy gives
+objects of that copy, so an old version keeps its answers whatever is installed beside it.
+"""
+
+import pickle
+from pathlib import Path
+from typing import Any
+
+from ..files import replacing
+
+PACKAGE = __name__.partition(".")[0]
+
+
+def save(model: object, path: Path) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(pickle.dumps(model, protocol=5))
+
+
+def load(path: Path, modules: set[str] | None = None) -> Any:
+    """`modules`, if given, collects the top-level modules that the model needs."""
+
+    class Unpickler(pickle.Unpickler):
+        def find_class(self, module: str, name: str) -> Any:
+            top, dot, rest = module.partition(".")
+            if modules is not None:
+                modules.add(top)
+            return super().find_class(PACKAGE + dot + rest if top == "evenfold" else module, name)
+
+    with path.open("rb") as file:
+        return Unpickler(file).load()

@@ -1,0 +1,59 @@
+"""The outer loop: the whole procedure on each outer training set, scored on rows that it never saw."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..config import TuneSettings
+from ..data.contract import Contract
+from ..data.folds import FINAL, TEST
+from ..models.encoding import columns_of
+from .procedure import TrainingSet, run_procedure
+from .results import Outcome
+from .workers import Workers
+
+
+@dataclass(frozen=True)
+class Nested:
+    outcomes: dict[str, Outcome]
+    predictions: pd.DataFrame
+    """One line for each tested row of each training set. Classes are codes."""
+
+
+def run_nested(
+    contract: Contract,
+    features: pd.DataFrame,
+    y: np.ndarray,
+    plan: pd.DataFrame,
+    settings: TuneSettings,
+    seed: int,
+    workers: Workers,
+) -> Nested:
+    folds = {str(name): column.to_numpy() for name, column in plan.items()}
+    sets = [
+        TrainingSet(contract, features[fold >= 0], y[fold >= 0], fold[fold >= 0]) for fold in folds.values()
+    ]
+    leaderboards = [name != FINAL for name in folds]
+    outcomes = dict(zip(folds, run_procedure(sets, settings, seed, workers, leaderboards), strict=True))
+    tested = {name: np.flatnonzero(fold == TEST) for name, fold in folds.items()}
+    scored = [
+        _score(outcomes[name], features, rows).assign(set=name) for name, rows in tested.items() if len(rows)
+    ]
+    return Nested(outcomes, pd.concat(scored, ignore_index=True))
+
+
+def _score(outcome: Outcome, features: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+    predictor = outcome.predictor
+    X = predictor.encoder.extend(predictor.encoder.encode(columns_of(features.iloc[rows])))
+    risks = predictor.ensemble.risks(X)
+    predictions, plausible = predictor.decide(risks)
+    columns = {"position": rows, "prediction": predictions}
+    # What the default rule would have said, to show what costs or a floor gained and gave up.
+    columns["balanced_prediction"] = (risks / predictor.ensemble.prior).argmax(axis=1)
+    for label in range(risks.shape[1]):
+        columns |= {f"risk_{label}": risks[:, label], f"plausible_{label}": plausible[:, label]}
+    for name, rival in outcome.rivals.items():
+        own = risks if name == outcome.record["winner"] else rival.risks(X)
+        columns[f"rival_{name}"] = (own / rival.prior).argmax(axis=1)
+    return pd.DataFrame(columns)

@@ -1,0 +1,172 @@
+"""The procedure: studies, ensemble, calibration, decision rule and winner, for each of some training sets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import joblib
+import numpy as np
+import pandas as pd
+
+from ..config import TuneSettings
+from ..data.contract import Contract
+from ..data.grouping import row_keys
+from ..models.decision import DecisionRule, conformal_thresholds
+from ..models.encoding import Encoder, columns_of
+from ..models.families import family_named
+from ..models.member import Member, Recipe, fit_member
+from ..models.predictor import Ensemble, Predictor, at_prevalence
+from ..models.profile import Profile
+from ..models.resampling import thin_large_classes
+from . import budget, selection
+from .results import Candidate, Outcome, Study, Trial
+from .study import Assignment, Sample, run_study
+from .workers import Job, Workers
+
+# More rows bear more trees than the study found best on its sample: (rows ratio) to this power, up to a cap.
+TREE_GROWTH, MOST_TREE_GROWTH = 0.35, 2.0
+MOST_SMOTE_ROWS = 15_000
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    contract: Contract
+    features: pd.DataFrame
+    y: np.ndarray
+    folds: np.ndarray
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder.fit(self.contract, self.features)
+
+    def matrix(self, rows: np.ndarray) -> np.ndarray:
+        return self.encoder.extend(self.encoder.encode(columns_of(self.features.iloc[rows])))
+
+    def sample(self, most_rows: int, seed: int) -> Sample:
+        # Thinned within each fold, so that every fold keeps every class.
+        share = most_rows // (self.folds.max() + 1) if len(self.y) > most_rows else len(self.y)
+        parts = [np.flatnonzero(self.folds == fold) for fold in range(self.folds.max() + 1)]
+        rows = np.sort(
+            np.concatenate([part[thin_large_classes(self.y[part], share, seed)] for part in parts])
+        )
+        return Sample(self.matrix(rows), self.y[rows], self.folds[rows], self.encoder.levels)
+
+    def fingerprint(self) -> str:
+        return joblib.hash((self.contract.model_dump_json(), row_keys(self.features), self.y, self.folds))
+
+
+def run_procedure(
+    sets: Sequence[TrainingSet],
+    settings: TuneSettings,
+    seed: int,
+    workers: Workers,
+    leaderboards: Sequence[bool],
+) -> list[Outcome]:
+    """`leaderboards` marks the sets for which the losing candidates are refitted too."""
+    samples = [training.sample(budget.PRESETS[settings.preset].search_rows, seed) for training in sets]
+    seconds = budget.study_seconds(settings, len(sets), workers.count)
+    # Family by family, so that the long studies start first and short ones fill the gaps at the end.
+    tasks = [
+        _assign(sample, name, settings, seed, seconds) for name in settings.families for sample in samples
+    ]
+    workers.expect(len(tasks) + len(sets))
+    studies = workers.run([Job(run_study, (task,), key=task) for task in tasks])
+
+    choices = settings.model_dump_json(exclude={"workers", "scheduler"})
+    jobs = []
+    for index, (training, sample, leaderboard) in enumerate(zip(sets, samples, leaderboards, strict=True)):
+        own = studies[index :: len(sets)]
+        losses = [[trial.loss for trial in study.trials] for study in own]
+        key = (training.fingerprint(), choices, seed, leaderboard, losses)
+        jobs.append(Job(_finish, (training, sample, own, settings, seed, leaderboard), key))
+    return workers.run(jobs)
+
+
+def _assign(
+    sample: Sample, name: str, settings: TuneSettings, seed: int, seconds: float | None
+) -> Assignment:
+    trials = budget.trial_count(family_named(name), settings, *sample.X.shape, classes=sample.y.max() + 1)
+    choices = settings.space.get(name, {})
+    return Assignment(
+        sample,
+        name,
+        trials,
+        seed,
+        settings.sampler,
+        settings.imbalance,
+        settings.preparation,
+        choices,
+        seconds,
+    )
+
+
+def _finish(
+    training: TrainingSet,
+    sample: Sample,
+    studies: list[Study],
+    settings: TuneSettings,
+    seed: int,
+    leaderboard: bool,
+) -> Outcome:
+    found = selection.candidates(studies, sample.y, sample.folds, settings)
+    best = selection.winner(found, sample.y, settings)
+    refitter = _Refitter(training, sample, settings, seed)
+    ensemble, classes = refitter.ensemble(best), training.contract.classes
+    risks = at_prevalence(best.held_out, ensemble.prior)
+    predictor = Predictor(
+        training.contract,
+        training.encoder,
+        ensemble,
+        DecisionRule.fit(risks, sample.y, ensemble.prior, classes, settings.costs, settings.recall_floor),
+        conformal_thresholds(risks, sample.y, settings.coverage),
+        settings.coverage,
+        Profile.fit(training.features, training.y, classes, training.encoder),
+    )
+    rivals = {candidate.name: refitter.ensemble(candidate) for candidate in found} if leaderboard else {}
+    record = {
+        "rows": len(training.y),
+        "search_rows": len(sample.y),
+        "winner": best.name,
+        "candidates": {candidate.name: candidate.record() for candidate in found},
+        "trials": [trial.record() for study in studies for trial in study.trials],
+        "curves": {
+            family: member.estimator.curves
+            for (family, _), member in refitter.members.items()
+            if hasattr(member.estimator, "curves")
+        },
+    }
+    return Outcome(predictor, rivals, record)
+
+
+class _Refitter:
+    """Fits chosen trials on the whole training set, each of them once."""
+
+    def __init__(self, training: TrainingSet, sample: Sample, settings: TuneSettings, seed: int) -> None:
+        rows = thin_large_classes(training.y, budget.refit_rows(training.y, settings.preset), seed)
+        self.X, self.y, self.sample, self.seed = training.matrix(rows), training.y[rows], sample, seed
+        self.prior = np.bincount(training.y) / len(training.y)
+        self.members: dict[tuple[str, int], Member] = {}
+
+    def ensemble(self, candidate: Candidate) -> Ensemble:
+        members = [
+            (self._member(trial), trial.calibration) for trial in candidate.trials if trial.calibration
+        ]
+        return Ensemble(members, candidate.combiner, candidate.calibration, self.prior)
+
+    def _member(self, trial: Trial) -> Member:
+        key = (trial.recipe.family, trial.number)
+        if key not in self.members:
+            self.members[key] = self._fit(trial.recipe)
+        return self.members[key]
+
+    def _fit(self, recipe: Recipe) -> Member:
+        most_rows = family_named(recipe.family).most_rows or len(self.y)
+        if recipe.imbalance == "smote":
+            most_rows = min(most_rows, MOST_SMOTE_ROWS)  # its neighbour search is quadratic
+        rows = thin_large_classes(self.y, most_rows, self.seed)
+        if "trees" in recipe.params:
+            growth = min((len(rows) / len(self.sample.y)) ** TREE_GROWTH, MOST_TREE_GROWTH)
+            recipe = replace(
+                recipe, params={**recipe.params, "trees": round(recipe.params["trees"] * growth)}
+            )
+        return fit_member(recipe, self.X[rows], self.y[rows], self.sample.levels, self.seed)

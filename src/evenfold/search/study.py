@@ -1,0 +1,166 @@
+"""One Optuna study: one family on one training set."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import optuna
+
+from ..config import Imbalance, PreparationSettings
+from ..errors import SettingsError
+from ..models.calibration import Calibration, balanced_log_loss
+from ..models.families import Range, family_named
+from ..models.member import Recipe, fit_member
+from ..models.resampling import thin_large_classes
+from .results import Study, Trial, balanced_accuracy
+
+Space = dict[str, Range | Sequence[Any]]
+
+TREE_SHARES = (0.15, 0.3, 0.5, 0.75, 1.0)
+GRID_POINTS = 3
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows that a study sees, with the inner fold of each."""
+
+    X: np.ndarray
+    y: np.ndarray
+    folds: np.ndarray
+    levels: np.ndarray
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """All that a study depends on, so that equal assignments can share one stored result."""
+
+    sample: Sample
+    family: str
+    trials: int
+    seed: int
+    sampler: str = "tpe"
+    imbalance: Sequence[Imbalance] = ("none",)
+    preparation: PreparationSettings = field(default_factory=PreparationSettings)
+    choices: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    seconds: float | None = None
+
+
+def run_study(task: Assignment) -> Study:
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    space, trials = _space(task), list[Trial]()
+    starts = _starts(task, space)
+    study = optuna.create_study(
+        sampler=_sampler(task, space, len(starts)),
+        # A trial whose first fold is worse than the median so far skips the others. The starts all finish.
+        pruner=optuna.pruners.MedianPruner(n_startup_trials=max(2, len(starts))),
+    )
+    for start in starts:
+        study.enqueue_trial(start)
+
+    def objective(asked: optuna.Trial) -> float:
+        params = {name: _suggest(asked, name, values) for name, values in space.items()}
+        started = time.time()
+        trial = _attempt(task, asked, Trial(asked.number, _recipe(task, params), started))
+        trials.append(replace(trial, seconds=time.time() - started))
+        if trial.state == "pruned":
+            raise optuna.TrialPruned
+        return trial.loss  # NaN after a failure, which Optuna records as one before it goes on
+
+    study.optimize(objective, n_trials=task.trials, timeout=task.seconds)
+    return Study(task.family, trials)
+
+
+def _attempt(task: Assignment, asked: optuna.Trial, trial: Trial) -> Trial:
+    try:
+        return _cross_validate(task, asked, trial)
+    except (SettingsError, MemoryError):
+        raise
+    except Exception as error:
+        return replace(trial, state="failed", error=f"{type(error).__name__}: {error}"[:500])
+
+
+def _cross_validate(task: Assignment, asked: optuna.Trial, trial: Trial) -> Trial:
+    sample, recipe = task.sample, trial.recipe
+    most_rows = family_named(task.family).most_rows or len(sample.y)
+    trees = recipe.params.get("trees")
+    counts = sorted({max(1, round(trees * share)) for share in TREE_SHARES}) if trees else []
+    evidence = np.zeros((max(1, len(counts)), len(sample.y), sample.y.max() + 1))
+    for fold in range(sample.folds.max() + 1):
+        train, test = np.flatnonzero(sample.folds != fold), sample.folds == fold
+        train = train[thin_large_classes(sample.y[train], most_rows, task.seed)]
+        member = fit_member(recipe, sample.X[train], sample.y[train], sample.levels, task.seed)
+        if counts and hasattr(member.estimator, "staged_proba"):
+            stages = member.estimator.staged_proba(member.prepare(sample.X[test]), counts)
+            evidence[:, test] = [member.without_prior(stage) for stage in stages]
+        else:
+            evidence[:, test], counts = member.evidence(sample.X[test]), []
+        if not np.isfinite(evidence).all():
+            raise ArithmeticError("the model gave probabilities that are not numbers")
+        if fold == 0:
+            asked.report(_best_stage(evidence[:, test], sample.y[test])[2], step=0)
+            if asked.should_prune():
+                return replace(trial, state="pruned")
+    stage, calibration, loss = _best_stage(evidence, sample.y)
+    if counts:
+        recipe = replace(recipe, params={**recipe.params, "trees": counts[stage]})
+    held_out = calibration(evidence[stage])
+    score = balanced_accuracy(held_out.argmax(axis=1), sample.y)
+    return replace(trial, recipe=recipe, loss=loss, score=score, calibration=calibration, held_out=held_out)
+
+
+def _best_stage(evidence: np.ndarray, y: np.ndarray) -> tuple[int, Calibration, float]:
+    calibrations = [Calibration.fit(stage, y) for stage in evidence]
+    losses = [balanced_log_loss(fit(stage), y) for fit, stage in zip(calibrations, evidence, strict=True)]
+    best = int(np.argmin(losses))
+    return best, calibrations[best], losses[best]
+
+
+def _space(task: Assignment) -> Space:
+    space: Space = {**family_named(task.family).space, **task.choices, "imbalance": task.imbalance}
+    if task.preparation.selection != "none" and "keep_features" not in space:
+        width = task.sample.X.shape[1]
+        space["keep_features"] = Range(max(1, width // 5), width)
+    return space
+
+
+def _starts(task: Assignment, space: Space) -> list[dict[str, Any]]:
+    """The family's known good settings, less any value that the user's own choices rule out."""
+    starts = family_named(task.family).starts if task.sampler != "grid" else ()
+    return [
+        {
+            name: value
+            for name, value in start.items()
+            if isinstance(values := space[name], Range) or value in values
+        }
+        for start in starts
+    ]
+
+
+def _sampler(task: Assignment, space: Space, starts: int) -> optuna.samplers.BaseSampler:
+    if task.sampler == "grid":
+        return optuna.samplers.GridSampler({name: _grid(values) for name, values in space.items()}, task.seed)
+    if task.sampler == "random":
+        return optuna.samplers.RandomSampler(task.seed)
+    return optuna.samplers.TPESampler(seed=task.seed, n_startup_trials=starts or 3)
+
+
+def _grid(values: Range | Sequence[Any]) -> Sequence[Any]:
+    if not isinstance(values, Range):
+        return values
+    points = (np.geomspace if values.log else np.linspace)(values.low, values.high, GRID_POINTS)
+    return np.unique(points.round().astype(int) if values.whole else points).tolist()
+
+
+def _suggest(trial: optuna.Trial, name: str, values: Range | Sequence[Any]) -> Any:
+    if not isinstance(values, Range):
+        return trial.suggest_categorical(name, values)
+    if values.whole:
+        return trial.suggest_int(name, int(values.low), int(values.high), log=values.log)
+    return trial.suggest_float(name, values.low, values.high, log=values.log)
+
+
+def _recipe(task: Assignment, params: dict[str, Any]) -> Recipe:
+    imbalance, keep = params.pop("imbalance"), params.pop("keep_features", None)
+    return Recipe(task.family, params, imbalance, task.preparation, keep)

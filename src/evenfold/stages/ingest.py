@@ -1,0 +1,111 @@
+"""ingest: check the settings, read the table under its contract, and account for what was done to it."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..config import EXAMPLE_SOURCE, require_classes
+from ..data.audit import audit
+from ..data.contract import Contract, load_contract
+from ..data.example import find_ctg, synthetic_ctg
+from ..data.table import Table, read_table
+from ..errors import DataError, SettingsError
+from ..files import write_json
+from ..project import Project
+from ..search.checks import check_settings
+from ..search.versions import code_digest, library_versions
+from .outputs import Ingested, write_frame
+
+DEMO_NOTICE = (
+    "SYNTHETIC DEMO: the CTG workbook was not found, so this run uses made-up rows and says nothing about real "
+    "patients. For the real model, put the UCI Cardiotocography workbook at data/raw/CTG.xls and run again."
+)
+
+
+def run(project: Project) -> None:
+    settings = project.settings
+    contract = load_contract(settings.data.contract)
+    check_settings(settings.tune, contract.classes)
+    require_classes({"register.recall_floor": list(settings.registry.recall_floor)}, contract.classes)
+
+    source = _locate(project)
+    tables = [read_table(source, contract, sheet=settings.data.sheet) if source else _stand_in(contract)]
+    notes, findings = list(tables[0].account), audit(tables[0], contract)
+    if settings.data.test_source:
+        tables.append(read_table(_existing(project, "test_source", settings.data.test_source), contract))
+        notes += [f"Test file: {note}" for note in tables[1].account]
+    subgroups = pd.concat(
+        [_subgroups(table, settings.evaluate.subgroups) for table in tables], ignore_index=True
+    )
+
+    ingested = _join(contract, tables)
+    ingested.save(project)
+    write_frame(project.work("account/subgroups.parquet"), subgroups)
+    demo_notice = None if source else DEMO_NOTICE
+    account = {
+        "file": source.name if source else None,
+        "demo": demo_notice,
+        "notes": notes,
+        "findings": findings,
+    }
+    write_json(project.work("account/account.json"), account)
+    # An installed package has no source for DVC to watch, so the later stages depend on this file too.
+    write_json(
+        project.work("code.json"), {"digest": code_digest(settings.tune.families), **library_versions()}
+    )
+    print(*filter(None, [demo_notice, *notes, *findings]), sep="\n")
+
+
+def _locate(project: Project) -> Path | None:
+    source = project.settings.data.source
+    if source == EXAMPLE_SOURCE:
+        return find_ctg(project.home / "data" / "raw")
+    return _existing(project, "source", source)
+
+
+def _existing(project: Project, key: str, name: str) -> Path:
+    path = project.home / Path(name).expanduser()
+    if not path.is_file():
+        raise SettingsError(f"data.{key}: there is no file {path}")
+    return path
+
+
+def _stand_in(contract: Contract) -> Table:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "synthetic.csv")
+        synthetic_ctg().to_csv(path, index=False)
+        return read_table(path, contract)
+
+
+def _subgroups(table: Table, names: tuple[str, ...]) -> pd.DataFrame:
+    columns = {**dict(table.extras.items()), **dict(table.features.items())}
+    for name in names:
+        if name not in columns:
+            raise SettingsError(f"evaluate.subgroups: the table has no column '{name}'")
+        if name in table.ids:
+            raise SettingsError(
+                f"evaluate.subgroups: '{name}' identifies rows, and the report holds no identifiers"
+            )
+    chosen = pd.DataFrame({name: columns[name] for name in names})
+    return chosen.astype(dict.fromkeys(chosen.select_dtypes(exclude="number"), "str"))
+
+
+def _join(contract: Contract, tables: list[Table]) -> Ingested:
+    rows = pd.DataFrame(
+        {
+            "label": np.concatenate([table.label.cat.codes for table in tables if table.label is not None]),
+            "file_row": np.concatenate([table.rows for table in tables]),
+            "held_out": np.repeat([False, True][: len(tables)], [len(table.rows) for table in tables]),
+        }
+    )
+    groups = [table.group for table in tables if table.group is not None]
+    if len(groups) == len(tables):
+        rows["group"] = pd.concat(groups, ignore_index=True)
+    elif groups:
+        raise DataError(
+            "Only one of data.source and data.test_source names the groups. Both must, or neither."
+        )
+    features = pd.concat([table.features for table in tables], ignore_index=True)
+    return Ingested(contract, features, rows)

@@ -1,0 +1,40 @@
+"""tune: run the procedure on each outer training set, and once more on all the data."""
+
+import joblib
+
+from ..data.folds import FINAL
+from ..data.grouping import row_keys
+from ..files import read_json
+from ..models import storage
+from ..progress import progress_bar
+from ..project import Project
+from ..search.cluster import connect
+from ..search.nested import run_nested
+from ..search.workers import Workers
+from .outputs import Ingested, Split, Tuned
+
+
+def run(project: Project) -> None:
+    settings, table, plan = project.settings, Ingested.load(project), Split.load(project).plan
+    tune, code = settings.tune, read_json(project.work("code.json"))["digest"]
+    with connect(tune.scheduler, tune.families) as cluster, progress_bar("Searching") as progress:
+        workers = Workers(tune.workers, cluster, project.home / "work" / "finished", code, progress)
+        nested = run_nested(table.contract, table.features, table.labels, plan, tune, settings.seed, workers)
+
+    records = {name: outcome.record for name, outcome in nested.outcomes.items()}
+    data_id = joblib.hash((row_keys(table.features), table.labels))[:12]
+    # Equal inputs give an equal model, except under a time limit, so the trials that ran count too.
+    made_from = [data_id, code, settings.seed, table.contract.model_dump_json(), plan.to_numpy().tobytes()]
+    made_from += [tune.model_dump_json(exclude={"workers", "scheduler"}), len(records[FINAL]["trials"])]
+    models = {name: outcome.predictor for name, outcome in nested.outcomes.items()}
+    storage.save(models.pop(FINAL), project.work("tune/model.pkl"))
+    storage.save(models, project.work("tune/fold_models.pkl"))
+    search = {"model_id": joblib.hash(made_from)[:12], "data_id": data_id, "sets": records}
+    Tuned(search, nested.predictions).save(project)
+
+    trials = [trial for record in records.values() for trial in record["trials"]]
+    print(
+        f"{len(trials)} trials on {len(records)} training sets. The winner on all rows: {records[FINAL]['winner']}."
+    )
+    if failed := [trial for trial in trials if trial["state"] == "failed"]:
+        print(f"{len(failed)} trials failed. The first, of {failed[0]['family']}: {failed[0]['error']}")
