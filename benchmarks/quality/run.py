@@ -36,17 +36,12 @@ def jobs(options):
                 for fold in range(last + 1):
                     output = options.results / f"{name}.{system}.{repeat}.{fold}.json"
                     if not output.exists():
-                        yield [
-                            str(part)
-                            for part in (python, HERE / "job.py", system, path, repeat, fold, output)
-                        ]
+                        yield [str(part) for part in (python, HERE / "job.py", system, path, repeat, fold, output)]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--tables", nargs="+", default=["ctg", *tables.SUITE], choices=tables.CTG + tables.SUITE
-    )
+    parser.add_argument("--tables", nargs="+", default=["ctg", *tables.SUITE], choices=tables.CTG + tables.SUITE)
     default = ["evenfold", "flaml", "autogluon", "autogluon-expert", "textbook"]
     parser.add_argument("--systems", nargs="+", default=default, choices=list(SYSTEMS))
     parser.add_argument("--repeats", type=int, default=3, help="CTG has three; the other tables have one")

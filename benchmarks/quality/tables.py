@@ -18,9 +18,7 @@ SUITE = [
     "diabetes_readmission",
 ]
 CTG = ["ctg", "ctg_by_row", "ctg_fresh"]
-CTG_FEATURES = (
-    "LB AC FM UC DL DS DP ASTV MSTV ALTV MLTV Width Min Max Nmax Nzeros Mode Mean Median Variance Tendency"
-)
+CTG_FEATURES = "LB AC FM UC DL DS DP ASTV MSTV ALTV MLTV Width Min Max Nmax Nzeros Mode Mean Median Variance Tendency"
 FRESH_SEED = 20270
 
 

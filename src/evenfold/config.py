@@ -54,9 +54,7 @@ class TuneSettings(Strict):
         ("lightgbm", "xgboost", "catboost", "extra_trees", "logistic_regression"), min_length=1
     )
     space: dict[str, dict[str, Annotated[tuple[Any, ...], Field(min_length=1)]]] = {}
-    imbalance: tuple[Imbalance, ...] = Field(
-        ("none", "weights", "smote", "oversample", "undersample"), min_length=1
-    )
+    imbalance: tuple[Imbalance, ...] = Field(("none", "weights", "smote", "oversample", "undersample"), min_length=1)
     preparation: PreparationSettings = PreparationSettings()
     ensemble: Literal["greedy", "soft", "hard", "weighted", "stacking", "none"] = "greedy"
     winner: Literal["best", "ensemble"] = "best"

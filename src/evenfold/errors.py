@@ -35,9 +35,7 @@ def exit_on_error() -> Iterator[None]:
         sys.exit(f"Error: {error}")
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
-        advice = (
-            " Free some space and run again; finished work is kept." if error.errno == errno.ENOSPC else ""
-        )
+        advice = " Free some space and run again; finished work is kept." if error.errno == errno.ENOSPC else ""
         sys.exit(f"Error: {error.strerror or error}{place}.{advice}")
     except KeyboardInterrupt:
         print("Stopped. Finished work is kept for the next run.", file=sys.stderr)

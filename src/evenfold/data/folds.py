@@ -62,9 +62,7 @@ def nested_plan(units: Units, settings: SplitSettings, seed: int, held_out: np.n
         plan[set_name(repeat, fold)] = column
     tested = np.any([column == TEST for column in plan.values()], axis=0)
     for missing in set(range(len(units.classes))) - set(units.labels[tested]):
-        raise DataError(
-            f"No sampled split tests the class '{units.classes[missing]}'. Raise split.sampled_splits."
-        )
+        raise DataError(f"No sampled split tests the class '{units.classes[missing]}'. Raise split.sampled_splits.")
     plan[FINAL] = np.full(len(held_out), TEST, np.int8)
     plan[FINAL][rows] = inner_folds(pool, settings.inner_folds, seed)
     return pd.DataFrame(plan)
@@ -115,18 +113,14 @@ def _share(units: Units, share: float, random: np.random.Generator, key: str) ->
     return _deal_until_complete(units, np.array([share, 1 - share]), random, key) == 0
 
 
-def _deal_until_complete(
-    units: Units, shares: np.ndarray, random: np.random.Generator, key: str
-) -> np.ndarray:
+def _deal_until_complete(units: Units, shares: np.ndarray, random: np.random.Generator, key: str) -> np.ndarray:
     _require_groups(units, len(shares), key)
     counts = units.counts()
     for _ in range(ATTEMPTS):
         folds = _deal(counts, shares, random)
         if all(counts[folds == fold].any(axis=0).all() for fold in range(len(shares))):
             return folds[units.groups]
-    raise DataError(
-        f"The groups cannot be dealt so that each of {len(shares)} folds has every class. Lower {key}."
-    )
+    raise DataError(f"The groups cannot be dealt so that each of {len(shares)} folds has every class. Lower {key}.")
 
 
 def _deal(counts: np.ndarray, shares: np.ndarray, random: np.random.Generator) -> np.ndarray:

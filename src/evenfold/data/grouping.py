@@ -36,9 +36,7 @@ def row_keys(features: pd.DataFrame) -> np.ndarray:
     return pd.util.hash_pandas_object(features[sorted(features.columns)], index=False).to_numpy()
 
 
-def group_rows(
-    features: pd.DataFrame, labels: np.ndarray, named: object = None, independent: bool = False
-) -> Grouping:
+def group_rows(features: pd.DataFrame, labels: np.ndarray, named: object = None, independent: bool = False) -> Grouping:
     if named is not None:
         return Grouping(pd.factorize(np.asarray(named), use_na_sentinel=False)[0], "named")
     if independent:

@@ -15,16 +15,16 @@ MOST_ROWS = 1000
 EVALUATIONS = 6000
 
 
-def explain_rows(
-    predictor: "Predictor", inputs: np.ndarray, labels: np.ndarray, method: str
-) -> list[dict[str, Any]]:
-    """For each row, what moved the risk of its predicted class away from `base`."""
+def check_request(method: str, rows: int) -> None:
     if method not in METHODS:
         raise DataError(f"explain must be one of {', '.join(METHODS)}, not {method!r}.")
-    if len(inputs) > MOST_ROWS:
-        raise DataError(
-            f"At most {MOST_ROWS:,} rows can be explained at once, and there are {len(inputs):,}."
-        )
+    if rows > MOST_ROWS:
+        raise DataError(f"At most {MOST_ROWS:,} rows can be explained at once, and there are {rows:,}.")
+
+
+def explain_rows(predictor: "Predictor", inputs: np.ndarray, labels: np.ndarray, method: str) -> list[dict[str, Any]]:
+    """For each row, what moved the risk of its predicted class away from `base`."""
+    check_request(method, len(inputs))
     explanations = []
     for row, label in zip(inputs, labels, strict=True):
         base, contributions = (_shap if method == "shap" else _lime)(predictor, row, label)

@@ -90,8 +90,6 @@ def _named(classes: Sequence[str], chosen: Sequence[bool]) -> list[str]:
 
 
 def _describe(problems: Mapping[int, Mapping[str, str]]) -> str:
-    faults = [
-        f"row {row + 1}, {name}: {why}" for row in sorted(problems) for name, why in problems[row].items()
-    ]
-    more = f"; and {len(faults) - PROBLEMS_SHOWN} more" if len(faults) > PROBLEMS_SHOWN else ""
-    return f"Cannot score {'; '.join(faults[:PROBLEMS_SHOWN])}{more}"
+    faults = [f"Row {row + 1}: {why}" for row in sorted(problems) for why in problems[row].values()]
+    more = f" And {len(faults) - PROBLEMS_SHOWN} more." if len(faults) > PROBLEMS_SHOWN else ""
+    return " ".join(faults[:PROBLEMS_SHOWN]) + more

@@ -74,15 +74,11 @@ class Expansion:
     ) -> Self:
         numbers = np.flatnonzero(levels == 0)
         if settings.polynomial and len(numbers) > MOST_POLYNOMIAL_INPUTS:
-            raise SettingsError(
-                f"tune.preparation.polynomial: the limit is {MOST_POLYNOMIAL_INPUTS} numeric columns"
-            )
+            raise SettingsError(f"tune.preparation.polynomial: the limit is {MOST_POLYNOMIAL_INPUTS} numeric columns")
         # The last code, for rare and unseen levels, is the one with no column of its own.
         widths = [min(max(count - 1, 1), ONE_HOT_LEVELS) if count else 0 for count in levels]
         codes = np.concatenate([np.arange(width) for width in widths])
-        pairs = (
-            tuple(numbers[side] for side in np.triu_indices(len(numbers))) if settings.polynomial else None
-        )
+        pairs = tuple(numbers[side] for side in np.triu_indices(len(numbers))) if settings.polynomial else None
         expansion = cls(numbers, np.repeat(np.arange(len(levels)), widths), codes, pairs)
         if settings.drop_correlated or keep:
             expansion.kept = _select(expansion(X), y, settings, keep)

@@ -33,15 +33,11 @@ class Profile:
         examples = {name: _typical(features[y == label]) for label, name in enumerate(classes)}
         sample = features.sample(min(SAMPLE, len(features)), random_state=0)
         reference, weights = _cluster_centres(encoder.encode(columns_of(sample)), encoder.levels)
-        return cls(
-            {name: percentiles[name].to_numpy() for name in numbers}, seen, examples, reference, weights
-        )
+        return cls({name: percentiles[name].to_numpy() for name in numbers}, seen, examples, reference, weights)
 
     def __post_init__(self) -> None:
         # As two rows of a matrix, all ranges are checked at once.
-        object.__setattr__(
-            self, "_ranges", np.array([q[[0, -1]] for q in self.quantiles.values()]).reshape(-1, 2).T
-        )
+        object.__setattr__(self, "_ranges", np.array([q[[0, -1]] for q in self.quantiles.values()]).reshape(-1, 2).T)
 
     def warnings(self, columns: Columns) -> dict[int, list[str]]:
         """For the rows that have any: missing values, values outside the training range, unseen categories."""
@@ -52,9 +48,7 @@ class Profile:
         odd = (values < low) | (values > high) | (np.isnan(values) & ~np.isnan(low))
         for row, at in zip(*np.nonzero(odd), strict=True) if odd.any() else ():
             outside = f"{values[row, at]:g} is outside the training range {low[at]:g} to {high[at]:g}"
-            found.setdefault(row, []).append(
-                f"{names[at]}: {'missing' if np.isnan(values[row, at]) else outside}"
-            )
+            found.setdefault(row, []).append(f"{names[at]}: {'missing' if np.isnan(values[row, at]) else outside}")
         for name, levels in self.seen.items():
             for row, level in enumerate(columns[name]) if not levels.issuperset(columns[name]) else ():
                 if level not in levels:

@@ -5,10 +5,11 @@ objects of that copy, so an old version keeps its answers whatever is installed 
 """
 
 import pickle
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..files import replacing
+from ..files import read_json, replacing
 
 PACKAGE = __name__.partition(".")[0]
 
@@ -30,3 +31,16 @@ def load(path: Path, modules: set[str] | None = None) -> Any:
 
     with path.open("rb") as file:
         return Unpickler(file).load()
+
+
+class Versioned:
+    """A stored predictor with its place in the registry. Its name, arguments and attributes are part of the format."""
+
+    def __init__(self, folder: Path) -> None:
+        self.predictor = load(folder / "model.pkl")
+        stamp = read_json(folder / "version.json")
+        self.name, self.version = stamp["name"], stamp["version"]
+
+    def answer(self, cells: Mapping[str, Any], explain: str | None = None) -> dict[str, list[Any]]:
+        answer = self.predictor.answer(cells, explain)
+        return answer | {"model_version": [self.version] * len(answer["prediction"])}

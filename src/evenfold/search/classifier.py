@@ -66,9 +66,7 @@ class EvenfoldClassifier(ClassifierMixin, BaseEstimator):
         self.order_ = labels_of(self.classes_, contract) if self.contract else np.arange(len(self.classes_))
         features, labels, seed = features_of(frame, contract), self.order_[codes], self._seed()
         units = Units(labels, group_rows(features, labels, groups).codes, contract.classes)
-        training = TrainingSet(
-            contract, features, labels, inner_folds(units, SplitSettings().inner_folds, seed)
-        )
+        training = TrainingSet(contract, features, labels, inner_folds(units, SplitSettings().inner_folds, seed))
         with connect(settings.scheduler, settings.families) as cluster:
             [outcome] = run_procedure([training], settings, seed, Workers(self.n_jobs or 1, cluster), [False])
         self.predictor_, self.search_ = outcome.predictor, outcome.record
@@ -110,9 +108,7 @@ class EvenfoldClassifier(ClassifierMixin, BaseEstimator):
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         if not isinstance(X, pd.DataFrame):
-            return pd.DataFrame(validate_data(self, X, reset=reset, ensure_all_finite="allow-nan")).rename(
-                columns=str
-            )
+            return pd.DataFrame(validate_data(self, X, reset=reset, ensure_all_finite="allow-nan")).rename(columns=str)
         # Under a contract, columns are found by name, whatever their order or spelling.
         if reset or not self.contract:
             validate_data(self, X, reset=reset, skip_check_array=True)

@@ -31,15 +31,11 @@ def run_nested(
     workers: Workers,
 ) -> Nested:
     folds = {str(name): column.to_numpy() for name, column in plan.items()}
-    sets = [
-        TrainingSet(contract, features[fold >= 0], y[fold >= 0], fold[fold >= 0]) for fold in folds.values()
-    ]
+    sets = [TrainingSet(contract, features[fold >= 0], y[fold >= 0], fold[fold >= 0]) for fold in folds.values()]
     leaderboards = [name != FINAL for name in folds]
     outcomes = dict(zip(folds, run_procedure(sets, settings, seed, workers, leaderboards), strict=True))
     tested = {name: np.flatnonzero(fold == TEST) for name, fold in folds.items()}
-    scored = [
-        _score(outcomes[name], features, rows).assign(set=name) for name, rows in tested.items() if len(rows)
-    ]
+    scored = [_score(outcomes[name], features, rows).assign(set=name) for name, rows in tested.items() if len(rows)]
     return Nested(outcomes, pd.concat(scored, ignore_index=True))
 
 

@@ -46,9 +46,7 @@ class TrainingSet:
         # Thinned within each fold, so that every fold keeps every class.
         share = most_rows // (self.folds.max() + 1) if len(self.y) > most_rows else len(self.y)
         parts = [np.flatnonzero(self.folds == fold) for fold in range(self.folds.max() + 1)]
-        rows = np.sort(
-            np.concatenate([part[thin_large_classes(self.y[part], share, seed)] for part in parts])
-        )
+        rows = np.sort(np.concatenate([part[thin_large_classes(self.y[part], share, seed)] for part in parts]))
         return Sample(self.matrix(rows), self.y[rows], self.folds[rows], self.encoder.levels)
 
     def fingerprint(self) -> str:
@@ -66,9 +64,7 @@ def run_procedure(
     samples = [training.sample(budget.PRESETS[settings.preset].search_rows, seed) for training in sets]
     seconds = budget.study_seconds(settings, len(sets), workers.count)
     # Family by family, so that the long studies start first and short ones fill the gaps at the end.
-    tasks = [
-        _assign(sample, name, settings, seed, seconds) for name in settings.families for sample in samples
-    ]
+    tasks = [_assign(sample, name, settings, seed, seconds) for name in settings.families for sample in samples]
     workers.expect(len(tasks) + len(sets))
     studies = workers.run([Job(run_study, (task,), key=task) for task in tasks])
 
@@ -82,9 +78,7 @@ def run_procedure(
     return workers.run(jobs)
 
 
-def _assign(
-    sample: Sample, name: str, settings: TuneSettings, seed: int, seconds: float | None
-) -> Assignment:
+def _assign(sample: Sample, name: str, settings: TuneSettings, seed: int, seconds: float | None) -> Assignment:
     trials = budget.trial_count(family_named(name), settings, *sample.X.shape, classes=sample.y.max() + 1)
     choices = settings.space.get(name, {})
     return Assignment(
@@ -148,9 +142,7 @@ class _Refitter:
         self.members: dict[tuple[str, int], Member] = {}
 
     def ensemble(self, candidate: Candidate) -> Ensemble:
-        members = [
-            (self._member(trial), trial.calibration) for trial in candidate.trials if trial.calibration
-        ]
+        members = [(self._member(trial), trial.calibration) for trial in candidate.trials if trial.calibration]
         return Ensemble(members, candidate.combiner, candidate.calibration, self.prior)
 
     def _member(self, trial: Trial) -> Member:
@@ -166,7 +158,5 @@ class _Refitter:
         rows = thin_large_classes(self.y, most_rows, self.seed)
         if "trees" in recipe.params:
             growth = min((len(rows) / len(self.sample.y)) ** TREE_GROWTH, MOST_TREE_GROWTH)
-            recipe = replace(
-                recipe, params={**recipe.params, "trees": round(recipe.params["trees"] * growth)}
-            )
+            recipe = replace(recipe, params={**recipe.params, "trees": round(recipe.params["trees"] * growth)})
         return fit_member(recipe, self.X[rows], self.y[rows], self.sample.levels, self.seed)

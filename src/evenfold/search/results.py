@@ -55,9 +55,7 @@ class Study:
     @property
     def complete(self) -> list[Trial]:
         """Best first."""
-        return sorted(
-            (trial for trial in self.trials if trial.state == "complete"), key=lambda trial: trial.loss
-        )
+        return sorted((trial for trial in self.trials if trial.state == "complete"), key=lambda trial: trial.loss)
 
 
 @dataclass(frozen=True)

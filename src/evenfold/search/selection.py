@@ -13,9 +13,7 @@ ENSEMBLE = "ensemble"
 GREEDY_STEPS = 12
 
 
-def candidates(
-    studies: list[Study], y: np.ndarray, folds: np.ndarray, settings: TuneSettings
-) -> list[Candidate]:
+def candidates(studies: list[Study], y: np.ndarray, folds: np.ndarray, settings: TuneSettings) -> list[Candidate]:
     bests = [study.complete[0] for study in studies if study.complete]
     if not bests:
         raise SearchError(f"Every trial failed. The first said: {studies[0].trials[0].error}")

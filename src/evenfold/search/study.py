@@ -129,11 +129,7 @@ def _starts(task: Assignment, space: Space) -> list[dict[str, Any]]:
     """The family's known good settings, less any value that the user's own choices rule out."""
     starts = family_named(task.family).starts if task.sampler != "grid" else ()
     return [
-        {
-            name: value
-            for name, value in start.items()
-            if isinstance(values := space[name], Range) or value in values
-        }
+        {name: value for name, value in start.items() if isinstance(values := space[name], Range) or value in values}
         for start in starts
     ]
 

@@ -47,15 +47,11 @@ class Workers:
         self.expected += jobs
 
     def run(self, jobs: Sequence[Job]) -> list[Any]:
-        paths = [
-            self.store / f"{joblib.hash((self.code, job.key))}.pkl" if self.store else None for job in jobs
-        ]
+        paths = [self.store / f"{joblib.hash((self.code, job.key))}.pkl" if self.store else None for job in jobs]
         results = {index: found for index, path in enumerate(paths) if (found := _recall(path)) is not None}
         self.reused += len(results)
         self._report()
-        calls = [
-            (index, job.function, job.arguments) for index, job in enumerate(jobs) if index not in results
-        ]
+        calls = [(index, job.function, job.arguments) for index, job in enumerate(jobs) if index not in results]
         for index, result in self._as_completed(calls):
             results[index] = result
             if path := paths[index]:

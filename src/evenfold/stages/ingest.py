@@ -36,9 +36,7 @@ def run(project: Project) -> None:
     if settings.data.test_source:
         tables.append(read_table(_existing(project, "test_source", settings.data.test_source), contract))
         notes += [f"Test file: {note}" for note in tables[1].account]
-    subgroups = pd.concat(
-        [_subgroups(table, settings.evaluate.subgroups) for table in tables], ignore_index=True
-    )
+    subgroups = pd.concat([_subgroups(table, settings.evaluate.subgroups) for table in tables], ignore_index=True)
 
     ingested = _join(contract, tables)
     ingested.save(project)
@@ -52,9 +50,7 @@ def run(project: Project) -> None:
     }
     write_json(project.work("account/account.json"), account)
     # An installed package has no source for DVC to watch, so the later stages depend on this file too.
-    write_json(
-        project.work("code.json"), {"digest": code_digest(settings.tune.families), **library_versions()}
-    )
+    write_json(project.work("code.json"), {"digest": code_digest(settings.tune.families), **library_versions()})
     print(*filter(None, [demo_notice, *notes, *findings]), sep="\n")
 
 
@@ -85,9 +81,7 @@ def _subgroups(table: Table, names: tuple[str, ...]) -> pd.DataFrame:
         if name not in columns:
             raise SettingsError(f"evaluate.subgroups: the table has no column '{name}'")
         if name in table.ids:
-            raise SettingsError(
-                f"evaluate.subgroups: '{name}' identifies rows, and the report holds no identifiers"
-            )
+            raise SettingsError(f"evaluate.subgroups: '{name}' identifies rows, and the report holds no identifiers")
     chosen = pd.DataFrame({name: columns[name] for name in names})
     return chosen.astype(dict.fromkeys(chosen.select_dtypes(exclude="number"), "str"))
 
@@ -104,8 +98,6 @@ def _join(contract: Contract, tables: list[Table]) -> Ingested:
     if len(groups) == len(tables):
         rows["group"] = pd.concat(groups, ignore_index=True)
     elif groups:
-        raise DataError(
-            "Only one of data.source and data.test_source names the groups. Both must, or neither."
-        )
+        raise DataError("Only one of data.source and data.test_source names the groups. Both must, or neither.")
     features = pd.concat([table.features for table in tables], ignore_index=True)
     return Ingested(contract, features, rows)

@@ -10,9 +10,7 @@ from .outputs import Ingested, Split
 
 def run(project: Project) -> None:
     settings, table = project.settings, Ingested.load(project)
-    grouping = group_rows(
-        table.features, table.labels, table.rows.get("group"), settings.split.independent_rows
-    )
+    grouping = group_rows(table.features, table.labels, table.rows.get("group"), settings.split.independent_rows)
     units = Units(table.labels, grouping.codes, table.contract.classes)
     # A group with a row in the test file is left out of training altogether.
     from_test_file = table.rows["held_out"].to_numpy()
@@ -21,12 +19,8 @@ def run(project: Project) -> None:
 
     method, groups = grouping.describe(), len(np.unique(grouping.codes))
     if moved := int(np.sum(held_out & ~from_test_file)):
-        method += (
-            f" {moved:,} training rows share a group with the test file, and are tested with it instead."
-        )
+        method += f" {moved:,} training rows share a group with the test file, and are tested with it instead."
     summary = {"grouping": grouping.kind, "method": method, "groups": groups, "scheme": settings.split.scheme}
     Split(plan, grouping.codes, summary).save(project)
     holdout = f", and a holdout of {tested:,} rows" if (tested := np.sum(plan[FINAL] == TEST)) else ""
-    print(
-        f"{method}\n{len(plan):,} rows in {groups:,} groups: {plan.shape[1] - 1} outer training sets{holdout}."
-    )
+    print(f"{method}\n{len(plan):,} rows in {groups:,} groups: {plan.shape[1] - 1} outer training sets{holdout}.")

@@ -33,8 +33,6 @@ def run(project: Project) -> None:
     Tuned(search, nested.predictions).save(project)
 
     trials = [trial for record in records.values() for trial in record["trials"]]
-    print(
-        f"{len(trials)} trials on {len(records)} training sets. The winner on all rows: {records[FINAL]['winner']}."
-    )
+    print(f"{len(trials)} trials on {len(records)} training sets. The winner on all rows: {records[FINAL]['winner']}.")
     if failed := [trial for trial in trials if trial["state"] == "failed"]:
         print(f"{len(failed)} trials failed. The first, of {failed[0]['family']}: {failed[0]['error']}")

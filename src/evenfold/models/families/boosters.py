@@ -36,9 +36,7 @@ class LightGBM(Booster):
     def fit(self, X: np.ndarray, y: np.ndarray, levels: np.ndarray, sample_weight: Any = None) -> Self:
         import lightgbm
 
-        task = (
-            {"objective": "multiclass", "num_class": y.max() + 1} if y.max() > 1 else {"objective": "binary"}
-        )
+        task = {"objective": "multiclass", "num_class": y.max() + 1} if y.max() > 1 else {"objective": "binary"}
         fixed = {
             "seed": self.seed,
             "num_threads": 1,
@@ -48,9 +46,7 @@ class LightGBM(Booster):
         }
         # A table of a few dozen rows could otherwise never be split.
         leaf = {"min_child_samples": min(self.params.get("min_child_samples", 20), max(1, len(y) // 10))}
-        params = (
-            task | fixed | {"max_bin": 255, "cat_smooth": 30, "max_cat_threshold": 16} | self.params | leaf
-        )
+        params = task | fixed | {"max_bin": 255, "cat_smooth": 30, "max_cat_threshold": 16} | self.params | leaf
         categorical = np.flatnonzero(levels > 3).tolist()
         data = lightgbm.Dataset(X, y, weight=sample_weight, categorical_feature=categorical, params=params)
         self.model = lightgbm.train(params, data, self.trees, keep_training_booster=True).free_dataset()
@@ -70,9 +66,7 @@ class XGBoost(Booster):
         many = {"objective": "multi:softprob", "num_class": y.max() + 1}
         task = many if y.max() > 1 else {"objective": "binary:logistic"}
         kinds = ["c" if count > 3 else "q" for count in levels]
-        data = xgboost.DMatrix(
-            X, y, weight=sample_weight, feature_types=kinds, enable_categorical=True, nthread=1
-        )
+        data = xgboost.DMatrix(X, y, weight=sample_weight, feature_types=kinds, enable_categorical=True, nthread=1)
         # Categories split one level against the rest, which complements LightGBM's splits into sets.
         fixed = {"seed": self.seed, "nthread": 1, "verbosity": 0, "max_bin": 63, "max_cat_to_onehot": 1000}
         self.model = xgboost.train(task | fixed | self.params, data, self.trees)

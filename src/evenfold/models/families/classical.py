@@ -13,9 +13,7 @@ def _sklearn(path: str, **fixed: Any) -> Any:
     def build(seed: int, **params: Any) -> Any:
         module, name = path.split(".")
         estimator = getattr(import_module(f"sklearn.{module}"), name)(**fixed | params)
-        return (
-            estimator.set_params(random_state=seed) if "random_state" in estimator.get_params() else estimator
-        )
+        return estimator.set_params(random_state=seed) if "random_state" in estimator.get_params() else estimator
 
     return build
 
@@ -86,9 +84,7 @@ def _forest(name: str, *starts: dict[str, Any]) -> Family:
 
 
 def _feed_forward(seed: int, units: int = 64, layers: int = 1, **params: Any) -> Any:
-    return _sklearn("neural_network.MLPClassifier", max_iter=100)(
-        seed, hidden_layer_sizes=[units] * layers, **params
-    )
+    return _sklearn("neural_network.MLPClassifier", max_iter=100)(seed, hidden_layer_sizes=[units] * layers, **params)
 
 
 FAMILIES = {
@@ -169,9 +165,7 @@ FAMILIES = {
             "alpha": Range(1e-4, 3.0, log=True),
             "learning_rate_init": Range(1e-3, 1e-2, log=True),
         },
-        starts=[
-            {"units": 48, "layers": 1, "alpha": 0.3, "learning_rate_init": 0.004, "imbalance": "weights"}
-        ],
+        starts=[{"units": 48, "layers": 1, "alpha": 0.3, "learning_rate_init": 0.004, "imbalance": "weights"}],
         trials=3,
         most_rows=50_000,
     ),

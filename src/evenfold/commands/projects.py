@@ -1,0 +1,109 @@
+"""Making a project, running its pipeline, and looking at its runs."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from ruamel.yaml import YAML
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+from ..config import PARAMS_FILE
+from ..errors import SettingsError
+from ..project import Project
+from ..template import TEMPLATE
+
+COPIED = (PARAMS_FILE, "dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore", "pipelines/stage.py")
+SHIPPED_CONTRACT = "pipelines/contracts/ctg.yaml"
+
+
+def init(
+    folder: Path, data: Path | None, contract: str | None, target: str | None, group: str | None, sheet: str | None
+) -> list[str]:
+    """Write a project, but only once its table is known to be usable. Returns what the user should know."""
+    if taken := [name for name in COPIED if (folder / name).exists()]:
+        raise SettingsError(f"{folder} already holds {taken[0]}. Choose a new folder; nothing was changed.")
+    if data is None and (contract not in (None, "ctg") or target or group):
+        raise SettingsError("--contract, --target and --group describe a table. Name it with --data FILE.")
+    if data is None:
+        _write(folder, {SHIPPED_CONTRACT: (TEMPLATE / SHIPPED_CONTRACT).read_text(encoding="utf-8")}, {})
+        return []
+
+    from .tables import describe_new_table
+
+    name, text, notes = describe_new_table(data, contract, target, group, sheet)
+    source, contract_file = f"data/raw/{data.name}", f"pipelines/contracts/{name}.yaml"
+    copy = folder / source
+    if copy.exists() and not copy.samefile(data):
+        raise SettingsError(f"{copy} already exists. Choose a new folder; nothing was changed.")
+    if not copy.exists():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(data, copy)
+    settings = {
+        ("data", "source"): source,
+        ("data", "contract"): contract_file,
+        ("data", "sheet"): sheet,
+        ("register", "name"): None if name == "ctg" else name,
+    }
+    _write(folder, {contract_file: text}, {key: value for key, value in settings.items() if value})
+    return [*notes, f"The project reads its own copy of the table, {source}. Check its contract, {contract_file}."]
+
+
+def _write(folder: Path, files: dict[str, str], settings: dict[tuple[str, str], str]) -> None:
+    for name, text in ({name: (TEMPLATE / name).read_text(encoding="utf-8") for name in COPIED} | files).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    yaml = YAML()  # keeps the comments
+    yaml.width = 200
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.representer.add_representer(type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null"))
+    params, pipeline = yaml.load(folder / PARAMS_FILE), yaml.load(folder / "dvc.yaml")
+    for (section, key), value in settings.items():
+        params[section][key] = DoubleQuotedScalarString(value)
+    for stage in pipeline["stages"].values():
+        if "deps" in stage:
+            stage["deps"] = [path for path in stage["deps"] if not path.startswith("src/")]
+    yaml.dump(params, folder / PARAMS_FILE)
+    yaml.dump(pipeline, folder / "dvc.yaml")
+    if shutil.which("git") and not _in_git(folder):
+        # `dvc exp` needs a commit. Where git has no name for the user, the project works without one.
+        for step in (["init"], ["add", "--", *COPIED, *files], ["commit", "-m", "Start an Evenfold project"]):
+            subprocess.run(["git", *step], cwd=folder, capture_output=True)
+
+
+def run(project: Project, arguments: Sequence[str]) -> NoReturn:
+    _ = project.settings  # a typo is refused before DVC starts
+    local = project.root / ".dvc" / "config.local"
+    without_git = not _in_git(project.root)
+    if without_git != (local.exists() and "no_scm = true" in local.read_text()):
+        change = ["core.no_scm", "true"] if without_git else ["--unset", "core.no_scm"]
+        subprocess.run([sys.executable, "-m", "dvc", "config", "--local", *change], check=True)
+    _become("dvc", "repro", *arguments)
+
+
+def ui(project: Project, port: int) -> NoReturn:
+    from ..tracking.store import open_store
+
+    _ = project.settings
+    with open_store(project.home) as store:
+        if store.uri.startswith("http"):
+            print(f"This project logs to a tracking server. Open its UI at {store.uri}")
+            sys.exit()
+    print(f"The MLflow UI is starting at http://127.0.0.1:{port}. Press Ctrl-C to stop it.", flush=True)
+    # By default the server starts 16 processes, in 3 GB.
+    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
+    address = ["--host", "127.0.0.1", "--port", str(port), "--workers", "1", "--uvicorn-opts", "--log-level warning"]
+    _become("mlflow", "server", "--backend-store-uri", store.uri, "--no-serve-artifacts", *address)
+
+
+def _in_git(folder: Path) -> bool:
+    return any((parent / ".git").exists() for parent in (folder.resolve(), *folder.resolve().parents))
+
+
+def _become(module: str, *arguments: str) -> NoReturn:
+    """Hand this process over to a tool, whose children then find this environment even if it is not activated."""
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+    os.execv(sys.executable, [sys.executable, "-P", "-m", module, *arguments])

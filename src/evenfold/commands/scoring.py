@@ -1,0 +1,101 @@
+"""Commands that put a file before the champion."""
+
+import sys
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..data.grouping import group_rows
+from ..data.output import write_csv
+from ..data.table import Table, read_table
+from ..data.values import listed
+from ..errors import DataError
+from ..evaluation.drift import SMALLEST_SHIFT, shifts
+from ..files import replacing
+from ..project import Project
+from ..serving.batch import as_spreadsheet, score_table
+from ..serving.stored import StoredModel
+from .tables import refuse_to_overwrite
+from .versions import champion
+
+DEMO = "This is the SYNTHETIC DEMO model. Its answers say nothing about real patients."
+
+
+@dataclass(frozen=True)
+class Drift:
+    drifted: bool
+    notes: list[str]
+
+
+def predict(project: Project, file: Path, sheet: str | None, output: Path | None, explain: str | None) -> list[str]:
+    """Write the answers to `output`, or else to standard output. Returns notes."""
+    refuse_to_overwrite(file, output)
+    model, table, notes = _read(project, file, sheet)
+    counts = Counter[str]()
+    with ExitStack() as stack:
+        out = sys.stdout
+        if output:
+            out = stack.enter_context(stack.enter_context(replacing(output)).open("w", encoding="utf-8", newline=""))
+        for scored in score_table(model, table, explain):
+            write_csv(as_spreadsheet(model, table, scored), out, header=scored.index[0] == 0)
+            counts.update(scored["prediction"].dropna().value_counts().to_dict())
+    found = ", ".join(f"{name} {counts[name]:,}" for name in model.card.contract.classes)
+    return [*notes, f"Scored {counts.total():,} rows with version {model.version} of {model.name}: {found}."]
+
+
+def drift(project: Project, file: Path, sheet: str | None, plot: Path) -> Drift:
+    from ..report.drift import plot_shifts
+
+    refuse_to_overwrite(file, plot)
+    model, table, notes = _read(project, file, sheet)
+    predictions = pd.concat(scored["prediction"] for scored in score_table(model, table)).dropna()
+    rows = predictions.index.to_numpy()
+    named = None if table.group is None else pd.factorize(table.group.iloc[rows])[0]
+    found = shifts(model.card.baseline, table.features.iloc[rows], predictions, named)
+    alarms = [
+        f"{shift.column}: {shift.event} in {shift.now:.0%} of the rows, against {shift.before:.0%} in training."
+        for shift in found
+        if shift.drifted
+    ]
+    if (refused := len(table.problems) / len(table.rows)) >= SMALLEST_SHIFT:
+        alarms.append(f"{refused:.0%} of the rows cannot be scored.")
+    fallen, performance = _performance(model, table, predictions)
+    (alarms if fallen else notes).append(performance)
+    with replacing(plot) as scratch:
+        plot_shifts(found, scratch)
+    verdict = "Drift" if alarms else "No drift"
+    summary = f"{verdict} in {len(table.rows):,} rows, against version {model.version} of {model.name}. Plot: {plot}"
+    return Drift(bool(alarms), [*notes, *(f"DRIFT {alarm}" for alarm in alarms), summary])
+
+
+def _read(project: Project, file: Path, sheet: str | None) -> tuple[StoredModel, Table, list[str]]:
+    model = champion(project)
+    table = read_table(file, model.card.contract, purpose="predict", sheet=sheet)
+    notes = [DEMO] * model.card.demo + table.account
+    if bad := list(table.problems):
+        first = f"Row {table.rows[bad[0]]}: {' '.join(table.problems[bad[0]].values())}"
+        if len(bad) == len(table.rows):
+            raise DataError(f"No row of {file.name} can be scored. {first}")
+        notes.append(f"{len(bad):,} rows cannot be scored ({listed(table.rows[bad])}). {first}")
+    return model, table, notes
+
+
+def _performance(model: StoredModel, table: Table, predictions: pd.Series) -> tuple[bool, str]:
+    """Performance has fallen when its interval lies wholly below the one that the model states."""
+    from ..evaluation.intervals import balanced_accuracy_interval
+
+    classes, stated = model.card.contract.classes, model.card.metrics
+    codes = np.full(len(table.rows), -1) if table.label is None else table.label.cat.codes.to_numpy(int)
+    rows = predictions.index[codes[predictions.index] >= 0]
+    if len(np.unique(codes[rows])) < len(classes):
+        return False, "Performance was not checked, as that needs labelled rows of every class."
+    named = None if table.group is None else table.group.iloc[rows]
+    groups = group_rows(table.features.iloc[rows], codes[rows], named).codes
+    predicted = pd.Index(classes).get_indexer(predictions[rows])
+    score, low, high = balanced_accuracy_interval(codes[rows], predicted, groups, len(classes))
+    note = f"Balanced accuracy is {score:.3f} ({low:.3f} to {high:.3f}); the model states {stated['balanced_accuracy']:.3f}."
+    return high < stated["balanced_accuracy_low"], note

@@ -1,0 +1,70 @@
+"""Commands that read a table without a model."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..config import PARAMS_FILE, SplitSettings
+from ..data.audit import audit
+from ..data.contract import Contract, load_contract
+from ..data.folds import Units, nested_plan
+from ..data.grouping import group_rows
+from ..data.infer import infer_contract
+from ..data.output import write_csv
+from ..data.table import Table, read_table
+from ..errors import SettingsError
+from ..files import replacing
+from ..project import Project
+from ..template import TEMPLATE
+
+
+def check(project: Project, file: Path, contract_name: str | None, sheet: str | None, output: Path | None) -> list[str]:
+    """Without a contract's name, the project's own is used; outside a project, the CTG one."""
+    refuse_to_overwrite(file, output)
+    in_project = (project.root / PARAMS_FILE).exists()
+    contract = load_contract(contract_name or (project.settings.data.contract if in_project else "ctg"))
+    table = read_table(file, contract, sheet=sheet)
+    assert table.label is not None
+    grouping = group_rows(table.features, table.label.cat.codes.to_numpy(), table.group)
+    counts = ", ".join(f"{name} {rows:,}" for name, rows in table.label.value_counts(sort=False).items())
+    groups = f"{len(table.rows):,} rows in {grouping.codes.max() + 1:,} groups: {counts}."
+    if output:
+        added = pd.DataFrame({"label": table.label, "group": grouping.codes if table.group is None else table.group})
+        features = table.features.rename(columns={name: f"feature_{name}" for name in added})
+        with replacing(output) as scratch:
+            write_csv(pd.concat([features, added], axis=1), scratch)
+    return [*table.account, *audit(table, contract), grouping.describe(), groups]
+
+
+def describe_new_table(
+    file: Path, contract_name: str | None, target: str | None, group: str | None, sheet: str | None
+) -> tuple[str, str, list[str]]:
+    """A name for the project's model, the text of its contract, and notes. Fails where the pipeline would."""
+    if contract_name and not (target or group):
+        contract, name, notes = load_contract(contract_name), Path(contract_name).stem, list[str]()
+        shipped = TEMPLATE / "pipelines" / "contracts" / f"{contract_name}.yaml"
+        text = (shipped if shipped.is_file() else Path(contract_name)).read_text(encoding="utf-8")
+    elif target and not contract_name:
+        contract, notes = infer_contract(file, target, group, sheet)
+        name, text = file.name.partition(".")[0], contract.to_yaml()
+    else:
+        raise SettingsError("Give either --target COLUMN, with --group COLUMN if there is one, or --contract ctg.")
+    table = read_table(file, contract, sheet=sheet)
+    _try_split(table, contract)
+    slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:100] or "model"
+    return slug, text, list(dict.fromkeys([*table.account, *notes, *audit(table, contract)]))
+
+
+def _try_split(table: Table, contract: Contract) -> None:
+    """Refuse only what no setting could mend."""
+    assert table.label is not None
+    labels = table.label.cat.codes.to_numpy(int)
+    groups = group_rows(table.features, labels, table.group, independent=True).codes
+    nested_plan(Units(labels, groups, contract.classes), SplitSettings(outer_folds=3), 0, np.zeros(len(labels), bool))
+
+
+def refuse_to_overwrite(file: Path, output: Path | None) -> None:
+    if output and output.exists() and file.exists() and output.samefile(file):
+        raise SettingsError(f"The output would overwrite {file}. Choose another name.")

@@ -1,0 +1,1 @@
+"""Using a stored model: opening its folder, and scoring tables with it."""

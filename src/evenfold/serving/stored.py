@@ -1,0 +1,63 @@
+"""A model's folder, opened with the code that it was stored with. Opening one runs that code."""
+
+import importlib
+import importlib.util
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..errors import DataError, RegistryError
+from ..files import read_json
+from .card import Card
+
+CARD, REPORT = "data/model/card.json", "data/model/report.html"
+
+
+class StoredModel:
+    def __init__(self, folder: Path) -> None:
+        try:
+            self.card = read_card(folder)
+            _import_package(self.card.package, folder / "code" / self.card.package)
+            self._error = importlib.import_module(f"{self.card.package}.errors").DataError
+            storage = importlib.import_module(f"{self.card.package}.models.storage")
+            self._model = storage.Versioned(folder / "data" / "model")
+            self.report = (folder / REPORT).read_bytes()
+        except RegistryError:
+            raise
+        except Exception as error:  # unpickling damaged files, or running old code, can raise anything
+            raise RegistryError(f"The model in {folder} does not load: {type(error).__name__}: {error}") from error
+        self.name: str = self._model.name
+        self.version: str = self._model.version
+
+    def answer(self, cells: Mapping[str, Any], explain: str | None = None) -> dict[str, list[Any]]:
+        """Raw cells by column in; the answer by column out, `model_version` included. See `Predictor.answer`."""
+        try:
+            return self._model.answer(cells, explain)
+        except self._error as error:
+            raise DataError(str(error)) from None
+
+    def try_out(self) -> dict[str, list[Any]]:
+        """The answer for the made-up examples, which shows that the model runs."""
+        rows = self.card.examples.values()
+        return self.answer({name: [row[name] for row in rows] for name in self.card.contract.feature_names})
+
+
+def read_card(folder: Path) -> Card:
+    content = read_json(folder / CARD)
+    if content["format"] > Card.model_fields["format"].default:
+        raise RegistryError(f"This model has format {content['format']}, from a later Evenfold. Upgrade to use it.")
+    return Card.model_validate(content)
+
+
+def _import_package(name: str, folder: Path) -> None:
+    if name in sys.modules:
+        sys.modules[name].__path__ = [str(folder)]  # the same code, but its earlier folder may be gone
+        return
+    spec = importlib.util.spec_from_file_location(name, folder / "__init__.py")
+    assert spec and spec.loader
+    package = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(package)
+    sys.modules[name] = package
+    if str(folder.parent) not in sys.path and len(list(folder.parent.iterdir())) > 1:
+        sys.path.append(str(folder.parent))  # the module of a user's own family

@@ -1,0 +1,34 @@
+"""The few lines with which a run ends."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from .challenger import Challenger
+
+
+def print_summary(challenger: Challenger, name: str, verdict: str, version: str | None, champion: str | None) -> None:
+    metrics = challenger.metrics
+    interval = f"{metrics['balanced_accuracy_low']:.3f} to {metrics['balanced_accuracy_high']:.3f}"
+    lines = [
+        challenger.demo,
+        f"Balanced accuracy on unseen groups: {metrics['balanced_accuracy']:.3f} (95% interval {interval})",
+        "Recall: " + ", ".join(f"{label} {recall:.3f}" for label, recall in metrics["recall"].items()),
+        verdict,
+        f"The champion is version {champion}." if champion not in (None, version) else None,
+        "Report: reports/report.html",
+    ]
+    if champion:
+        lines.append(
+            f"Serve the champion:\n  {_activation()}mlflow models serve -m models:/{name}@champion --env-manager local"
+        )
+    print("", *filter(None, lines), sep="\n")
+
+
+def _activation() -> str:
+    """MLflow starts its server from PATH, so the environment must be active."""
+    script = Path(sys.executable).with_name("activate")
+    if os.environ.get("VIRTUAL_ENV") == sys.prefix or not script.exists():
+        return ""
+    return f". {shlex.quote(str(script.relative_to(Path.cwd()) if script.is_relative_to(Path.cwd()) else script))}\n  "

@@ -1,0 +1,79 @@
+"""The project's own SQLite store: created whole or not at all, and repaired when the project has moved."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import quote
+
+from filelock import FileLock
+
+from ..errors import RegistryError
+from ..files import replacing
+
+DATABASE, ARTIFACTS = "mlflow.db", "mlruns"
+
+# MLflow stores the place of every artifact as an absolute path, in these columns.
+PATH_COLUMNS = (
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("logged_models", "artifact_location"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+)
+
+
+def artifact_root(home: Path) -> Path:
+    return home.resolve() / ARTIFACTS
+
+
+def lock(home: Path) -> FileLock:
+    return FileLock(home / f"{DATABASE}.lock", is_singleton=True)
+
+
+def prepare(home: Path, create: bool) -> str:
+    """Make the store fit for use where it now lies, and return its URI."""
+    database = home.resolve() / DATABASE
+    if not database.exists():
+        if not create:
+            raise RegistryError("No model has been registered here yet. Run `evenfold run` first.")
+        with lock(home):
+            if not database.exists():
+                _create(database)
+    _follow_move(database)
+    return _uri(database)
+
+
+def _uri(database: Path) -> str:
+    return f"sqlite:///{quote(database.as_posix(), safe='/: ')}"
+
+
+def _create(database: Path) -> None:
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+    # The journal of a deleted store would be replayed into the new one.
+    for leftover in (*database.parent.glob(f"{DATABASE}-*"), *database.parent.glob(f".*.{DATABASE}*")):
+        leftover.unlink()
+    with replacing(database) as scratch:
+        with closing(sqlite3.connect(scratch)) as connection:
+            connection.execute("PRAGMA journal_mode=WAL")  # several times faster, and readers never wait
+        SqlAlchemyStore(_uri(scratch), artifact_root(database.parent).as_uri()).engine.dispose()
+        with closing(sqlite3.connect(scratch)) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _follow_move(database: Path) -> None:
+    new = f"{artifact_root(database.parent).as_uri()}/"
+    with closing(sqlite3.connect(database, timeout=30)) as connection, connection:
+        # Only Evenfold's experiments and the default one: others may point elsewhere on purpose.
+        places = connection.execute(
+            "SELECT artifact_location FROM experiments WHERE experiment_id = 0 OR experiment_id IN "
+            "(SELECT experiment_id FROM experiment_tags WHERE key = 'evenfold')"
+        )
+        roots = {place.rpartition("/")[0] + "/" for (place,) in places}
+        for old in (root for root in roots if root.endswith(f"/{ARTIFACTS}/") and root != new):
+            for table, column in PATH_COLUMNS:
+                connection.execute(
+                    f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+                    f"WHERE substr({column}, 1, length(:old)) = :old",
+                    {"old": old, "new": new},
+                )

@@ -1,0 +1,148 @@
+"""Versions of one registered model, its champion, and the record of every move of that alias."""
+
+import json
+import tempfile
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import mlflow.artifacts
+from mlflow.entities import LoggedModelOutput
+from mlflow.entities.model_registry import ModelVersion, RegisteredModel
+from mlflow.exceptions import MlflowException
+from mlflow.tracking.context.default_context import DefaultRunContext
+
+from ..config import EXAMPLE_SOURCE
+from ..errors import RegistryError
+from ..files import write_json, write_text
+from ..project import DEMO_SUFFIX, Project
+from ..serving.stored import StoredModel
+from .store import Store
+
+CHAMPION = "champion"
+HISTORY = "history."
+
+
+@dataclass(frozen=True)
+class Registry:
+    store: Store
+    name: str
+
+    @classmethod
+    def of(cls, project: Project, store: Store) -> Self:
+        """The project's model. The demo stands in only while the example has no real champion."""
+        real = cls(store, project.settings.registry.name)
+        if project.settings.data.source != EXAMPLE_SOURCE or real.champion():
+            return real
+        demo = cls(store, real.name + DEMO_SUFFIX)
+        return demo if demo.champion() else real
+
+    def champion(self) -> str | None:
+        model = self._model()
+        return str(model.aliases[CHAMPION]) if model and CHAMPION in model.aliases else None
+
+    def require_champion(self) -> str:
+        if version := self.champion():
+            return version
+        raise RegistryError(f"'{self.name}' has no champion. Run `evenfold run`, or see why with `evenfold models`.")
+
+    def versions(self, model_id: str | None = None) -> list[ModelVersion]:
+        query = f"name = '{self.name}'" + (f" AND tags.model_id = '{model_id}'" if model_id else "")
+        found = page = self.store.client.search_model_versions(query, 1000)
+        while page.token:
+            page = self.store.client.search_model_versions(query, 1000, page_token=page.token)
+            found += page
+        return sorted(found, key=lambda version: int(version.version))
+
+    def version(self, number: str) -> ModelVersion:
+        known = {str(version.version): version for version in self.versions()}
+        if number not in known:
+            raise RegistryError(f"'{self.name}' has no version {number}. `evenfold models` lists them.")
+        return known[number]
+
+    def download(self, number: str, into: Path) -> Path:
+        uri = self.store.client.get_model_version_download_uri(self.name, number)
+        return Path(mlflow.artifacts.download_artifacts(uri, dst_path=str(into), tracking_uri=self.store.uri))
+
+    def load(self, number: str) -> StoredModel:
+        """Wholly in memory, and tried once."""
+        with tempfile.TemporaryDirectory() as scratch:
+            model = StoredModel(self.download(number, Path(scratch)))
+            model.try_out()
+        if model.version != number:
+            raise RegistryError(f"Version {number} was cut off while it was registered. Run `evenfold run` again.")
+        return model
+
+    def add(self, folder: Path, run: str, tags: dict[str, Any]) -> ModelVersion:
+        """The files are all stored before the version exists, so no version points at half a model."""
+        client = self.store.client
+        if not self._model():
+            client.create_registered_model(self.name)
+        logged = client.create_logged_model(client.get_run(run).info.experiment_id, self.name, run)
+        client.log_model_artifacts(logged.model_id, str(folder))
+        client.finalize_logged_model(logged.model_id, "READY")
+        client.log_outputs(run, [LoggedModelOutput(logged.model_id, 0)])
+        return client.create_model_version(self.name, logged.model_uri, run, tags, model_id=logged.model_id)
+
+    def stamp(self, version: ModelVersion, report: str) -> None:
+        """Give a new version what only registering it could tell: its number, and the report with its verdict."""
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch, "data", "model")
+            write_json(folder / "version.json", {"name": self.name, "version": str(version.version)})
+            write_text(folder / "report.html", report)
+            self.store.client.log_model_artifacts(version.source.removeprefix("models:/"), scratch)
+        run = self.store.client.get_run(version.run_id).info
+        link = f"[Report](#/experiments/{run.experiment_id}/runs/{run.run_id}/artifacts/report.html)"
+        self.store.client.update_model_version(self.name, str(version.version), link)
+
+    def tag(self, number: str, key: str, value: str) -> None:
+        self.store.client.set_model_version_tag(self.name, number, key, value)
+
+    def crown(self, number: str, action: Literal["gate", "promote", "rollback"], replacing: str | None) -> bool:
+        """Make a version the champion once it has loaded and answered, unless a teammate has just moved the alias."""
+        self.load(number)
+        if self.champion() != replacing:
+            return False
+        event = {
+            "action": action,
+            "version": number,
+            "previous": replacing,
+            "by": DefaultRunContext().tags()["mlflow.user"],
+        }
+        event["at"] = datetime.now(UTC).isoformat(timespec="seconds")
+        # The record goes first: a move without one could not be rolled back, and `history` skips the reverse.
+        self.store.client.set_registered_model_tag(self.name, f"{HISTORY}{time.time_ns()}", json.dumps(event))
+        self.store.client.set_registered_model_alias(self.name, CHAMPION, number)
+        return True
+
+    def history(self) -> list[dict[str, Any]]:
+        """The moves of the champion that took place, oldest first."""
+        model = self._model()
+        tags = model.tags if model else {}
+        events = [json.loads(tags[key]) for key in sorted(tags) if key.startswith(HISTORY)]
+        after = [event["previous"] for event in events[1:]] + [self.champion()]
+        return [event for event, found in zip(events, after, strict=False) if found != event["previous"]]
+
+    def previous_champion(self) -> str:
+        """Each rollback goes one step further back."""
+        line: list[str] = []
+        for event in self.history():
+            if event["action"] == "rollback":
+                while line and line.pop() != event["version"]:
+                    pass
+            line.append(event["version"])
+        champion, existing = self.require_champion(), {str(version.version) for version in self.versions()}
+        for version in reversed(line):
+            if version != champion and version in existing:
+                return version
+        raise RegistryError(f"Version {champion} has no earlier champion. Choose one with `evenfold promote VERSION`.")
+
+    def _model(self) -> RegisteredModel | None:
+        try:
+            return self.store.client.get_registered_model(self.name)
+        except MlflowException as error:
+            if error.error_code == "RESOURCE_DOES_NOT_EXIST":
+                return None
+            raise
