@@ -2,7 +2,7 @@
 
 The bootstrap is Rubin's: every group gets a random weight, so no draw loses a rare class. A bootstrap only
 reshuffles what it saw, which is too little where a class has few groups, so each draw also gets an imagined
-group that is wholly right or wholly wrong. For a share of independent rows, that is the mid-p binomial interval.
+group that is wholly right or wholly wrong. For a share of independent rows, that is the mid-p interval.
 """
 
 from dataclasses import dataclass
@@ -22,14 +22,15 @@ class Estimate(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, value: float, draws: np.ndarray) -> Self:
-        low, high = np.quantile(draws, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
-        return cls(float(value), float(min(low, value)), float(max(high, value)))
+    def of(cls, value: float | np.ndarray, draws: np.ndarray) -> Self:
+        point = float(value)
+        low, high = np.quantile(draws, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
+        return cls(point, min(low, point), max(high, point))
 
 
 @dataclass(frozen=True)
 class Counts:
-    """All that the metrics need of a confusion matrix. The last axis is the class; draws may come before it."""
+    """What the metrics need of a confusion matrix. The last axis is the class; draws may come before it."""
 
     hits: np.ndarray
     actual: np.ndarray
@@ -46,8 +47,11 @@ class Counts:
 
     @property
     def balanced_accuracy(self) -> np.ndarray:
+        return self.mean(self.recall)
+
+    def mean(self, by_class: np.ndarray) -> np.ndarray:
         """Over the classes that have rows."""
-        return self.recall.sum(axis=-1) / (self.actual > 0).sum(axis=-1)
+        return np.mean(by_class, axis=-1, where=self.actual > 0)
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
@@ -56,42 +60,66 @@ def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
 
 
 class Bootstrap:
-    """One set of random group weights, so that every statistic is a matrix product and differences are paired."""
+    """One set of random weights, so that each statistic is a matrix product and differences are paired."""
 
-    def __init__(self, groups: np.ndarray, draws: int = 1000, seed: int = 0) -> None:
-        random, self.seed, self.draws = np.random.default_rng(seed), seed, draws
-        self.groups = pd.factorize(groups, use_na_sentinel=False)[0]
-        count = self.groups.max() + 1
-        self.units = (random.permutation(count) % MOST_UNITS)[self.groups]
-        self.weights = random.standard_exponential((draws, min(count, MOST_UNITS)), np.float32)
+    def __init__(
+        self, labels: np.ndarray, groups: np.ndarray, n_classes: int, draws: int = 1000, seed: int = 0
+    ) -> None:
+        self.labels, self.n_classes, self.seed = labels, n_classes, seed
+        random, codes = np.random.default_rng(seed), pd.factorize(groups, use_na_sentinel=False)[0]
+        self.units = (random.permutation(codes.max() + 1) % MOST_UNITS)[codes]
+        self.groups = np.bincount(pd.unique(codes * n_classes + labels) % n_classes, minlength=n_classes)
+        """How many groups have rows of each class."""
+        sway = ratio(np.ones(n_classes), self.groups**2)
+        self.sway = sway / sway.sum()
+        """How much one more group of each class could move a mean over the classes."""
+        # Weights of shape 1 - 2/n give a mean of n groups its unbiased variance. The imagined group does as much.
+        shapes = np.ones(self.units.max() + 1)
+        np.minimum.at(shapes, self.units, (1 - 2 * (1 - self.sway) / np.maximum(self.groups, 4))[labels])
+        self.weights = random.standard_gamma(shapes, (draws, len(shapes))) / shapes
 
     def totals(self, cells: np.ndarray, width: int, values: np.ndarray | None = None) -> np.ndarray:
-        """Draw by cell: the weighted sum of `values` (or count of rows) in each of `width` cells."""
+        """Draw by cell: the weighted sum of `values`, or count of rows, in each of `width` cells."""
         units = self.weights.shape[1]
-        by_unit = np.bincount(self.units * width + cells, values, units * width).reshape(units, width)
-        return (self.weights @ by_unit.astype(np.float32)).astype(float)
+        return self.weights @ np.bincount(self.units * width + cells, values, units * width).reshape(-1, width)
 
-    def counts(self, labels: np.ndarray, predictions: np.ndarray, n_classes: int) -> Counts:
-        hits = self.totals(labels, n_classes, labels == predictions)
-        return Counts(hits, self.totals(labels, n_classes), self.totals(predictions, n_classes))
+    def mean(self, values: np.ndarray) -> Estimate:
+        everyone = np.zeros(len(values), int)
+        return Estimate.of(values.mean(), self.totals(everyone, 1, values) / self.totals(everyone, 1))
 
-    def widened(self, counts: Counts, labels: np.ndarray, each_class: bool) -> Counts:
-        """Add the imagined group: to each class for figures of one class, or to one class for overall figures."""
-        random, n_classes = np.random.default_rng([self.seed, 1]), counts.hits.shape[1]
-        rows = np.bincount(labels, minlength=n_classes)
-        # Its size is that of the group which a random row of the class belongs to.
-        cells = self.groups * n_classes + labels
-        cells = pd.factorize(cells)[0]
-        sizes = ratio(np.bincount(labels, np.bincount(cells)[cells], n_classes), rows)
-        added = random.standard_exponential((self.draws, n_classes)) * sizes
+    def counts(self, predictions: np.ndarray) -> Counts:
+        labels, width = self.labels, self.n_classes
+        hits = self.totals(labels, width, labels == predictions)
+        return Counts(hits, self.totals(labels, width), self.totals(predictions, width))
+
+    def widened(self, counts: Counts, each_class: bool) -> Counts:
+        """Add the imagined group: to each class for figures of one class, and to just one for the others."""
+        random, (draws, width) = np.random.default_rng([self.seed, 1]), counts.hits.shape
+        usual_size = ratio(np.bincount(self.labels, minlength=width), self.groups)
+        added = random.standard_exponential((draws, width)) * usual_size
         if not each_class:
-            # One for each of many classes would drag their mean down, so the class of fewest groups is likeliest.
-            sway = ratio(sizes, rows) ** 2
-            added *= random.multinomial(1, sway / sway.sum(), self.draws)
+            # One for each of many classes would drag their mean towards a half.
+            added *= random.multinomial(1, self.sway, draws)
         right = random.random(added.shape) < 0.5
-        mistaken_for = (np.arange(n_classes) + random.integers(1, n_classes, (self.draws, 1))) % n_classes
-        called = counts.called + added * right + np.take_along_axis(added * ~right, mistaken_for, axis=1)
+        mistaken = (np.arange(width) + random.integers(1, max(width, 2), (draws, 1))) % width
+        called = counts.called + added * right + np.take_along_axis(added * ~right, mistaken, axis=1)
         return Counts(counts.hits + added * right, counts.actual + added, called)
+
+    def balanced_accuracy(self, predictions: np.ndarray) -> Estimate:
+        drawn = self.widened(self.counts(predictions), each_class=False)
+        seen = Counts.of(self.labels, predictions, self.n_classes)
+        return Estimate.of(seen.balanced_accuracy, drawn.balanced_accuracy)
+
+    def shares(self, hits: np.ndarray) -> dict[int, Estimate]:
+        """For each class that has rows, the share of them that `hits` marks."""
+        predictions = np.where(hits, self.labels, (self.labels + 1) % self.n_classes)
+        drawn = self.widened(self.counts(predictions), each_class=True).recall
+        seen = Counts.of(self.labels, predictions, self.n_classes).recall
+        return {label: Estimate.of(seen[label], drawn[:, label]) for label in self.present}
+
+    @property
+    def present(self) -> list[int]:
+        return np.flatnonzero(self.groups).tolist()
 
 
 def balanced_accuracy_interval(
@@ -103,8 +131,5 @@ def balanced_accuracy_interval(
     seed: int = 0,
 ) -> Estimate:
     """(value, low, high), over the classes that have rows. Classes are codes."""
-    labels, predictions = np.asarray(labels, int), np.asarray(predictions, int)
-    bootstrap = Bootstrap(np.asarray(groups), draws, seed)
-    drawn = bootstrap.widened(bootstrap.counts(labels, predictions, n_classes), labels, each_class=False)
-    value = Counts.of(labels, predictions, n_classes).balanced_accuracy
-    return Estimate.of(float(value), drawn.balanced_accuracy)
+    bootstrap = Bootstrap(np.asarray(labels, int), np.asarray(groups), n_classes, draws, seed)
+    return bootstrap.balanced_accuracy(np.asarray(predictions, int))
