@@ -1,9 +1,9 @@
 """The settings in `params.yaml`. Each section belongs to the stage of the same name."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from .errors import SettingsError
 from .schema import Strict
@@ -68,6 +68,12 @@ class TuneSettings(Strict):
     @classmethod
     def _each_once(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(names))
+
+    @model_validator(mode="after")
+    def _has_a_winner(self) -> Self:
+        if self.winner == "ensemble" and self.ensemble == "none":
+            raise ValueError("winner cannot be ensemble while ensemble is none")
+        return self
 
     def class_names(self) -> dict[str, list[str]]:
         """The classes that each key speaks of."""

@@ -97,5 +97,5 @@ def _performance(model: StoredModel, table: Table, predictions: pd.Series) -> tu
     groups = group_rows(table.features.iloc[rows], codes[rows], named).codes
     predicted = pd.Index(classes).get_indexer(predictions[rows])
     score, low, high = balanced_accuracy_interval(codes[rows], predicted, groups, len(classes))
-    note = f"Balanced accuracy is {score:.3f} ({low:.3f} to {high:.3f}); the model states {stated['balanced_accuracy']:.3f}."
+    note = f"Balanced accuracy: {score:.3f} ({low:.3f} to {high:.3f}), against {stated['balanced_accuracy']:.3f}."
     return high < stated["balanced_accuracy_low"], note

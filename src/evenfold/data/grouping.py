@@ -58,8 +58,8 @@ def _run_length(features: pd.DataFrame, labels: np.ndarray) -> int:
     reach = 2
     while reach < longest and likeness.ratio(reach) < UNRELATED:
         reach *= 2
-    # Twice the reach, so that most related pairs fall inside one run.
-    length = min(2 * reach, longest)
+    # Several times the reach, so that most related pairs fall inside one run.
+    length = min(4 * reach, longest)
     while length > 1 and _runs_in_rarest_class(labels, length) < FEWEST_RUNS_IN_A_CLASS:
         length //= 2
     return length

@@ -47,6 +47,6 @@ def _smote(
     if categorical.all():
         sampler = SMOTEN(**options)
     else:
-        sampler = SMOTENC(np.flatnonzero(categorical), **options) if categorical.any() else SMOTE(**options)
+        sampler = SMOTENC(np.flatnonzero(categorical).tolist(), **options) if categorical.any() else SMOTE(**options)
     more, y = sampler.fit_resample(X, y)
     return more.astype(np.float32), y

@@ -6,20 +6,20 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state, column_or_1d
+from sklearn.utils import Tags, assert_all_finite, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from ..config import SplitSettings, TuneSettings
 from ..data.contract import Contract, load_contract
 from ..data.folds import Units, inner_folds
-from ..data.frames import features_of, labels_of
 from ..data.grouping import group_rows
 from ..data.infer import contract_of_frame
 from ..errors import DataError
 from ..models.encoding import columns_of
 from .checks import check_settings
 from .cluster import connect
+from .frames import features_of, labels_of
 from .procedure import TrainingSet, run_procedure
 from .workers import Workers
 
@@ -33,6 +33,9 @@ class EvenfoldClassifier(ClassifierMixin, BaseEstimator):
 
     `predict` follows the decision rule, so it may name a rare class that is not the most probable one.
     """
+
+    # With metadata routing on, groups reach `fit` without being asked for.
+    __metadata_request__fit = {"groups": True}
 
     def __init__(
         self,
@@ -54,6 +57,7 @@ class EvenfoldClassifier(ClassifierMixin, BaseEstimator):
         if y is None:
             raise DataError("EvenfoldClassifier requires y to be passed, but the target y is None.")
         y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
         check_classification_targets(y)
         check_consistent_length(X, y, groups)
         frame = self._frame(X, reset=True)

@@ -36,7 +36,7 @@ def candidates(studies: list[Study], y: np.ndarray, folds: np.ndarray, settings:
 
 def winner(found: list[Candidate], y: np.ndarray, settings: TuneSettings) -> Candidate:
     """The best balanced accuracy, with log loss settling differences that are within noise."""
-    if settings.winner == "ensemble" and found[-1].name == ENSEMBLE:
+    if settings.winner == "ensemble":
         return found[-1]
     best = max(found, key=lambda candidate: candidate.score)
     counts = np.bincount(y)

@@ -68,7 +68,12 @@ def run_study(task: Assignment) -> Study:
             raise optuna.TrialPruned
         return trial.loss  # NaN after a failure, which Optuna records as one before it goes on
 
-    study.optimize(objective, n_trials=task.trials, timeout=task.seconds)
+    def stop_when_late(*_: object) -> None:
+        # Optuna's own timeout could end a study before its first trial.
+        if task.seconds is not None and time.time() - trials[0].started > task.seconds:
+            study.stop()
+
+    study.optimize(objective, n_trials=task.trials, callbacks=[stop_when_late])
     return Study(task.family, trials)
 
 

@@ -1,0 +1,47 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from evenfold.data.contract import load_contract
+from evenfold.data.grouping import group_rows
+from evenfold.data.table import read_table
+
+
+def subjects(count=150, rows=10):
+    random = np.random.default_rng(0)
+    subject = np.repeat(np.arange(count), rows)
+    features = pd.DataFrame(random.normal(size=(count, 8))[subject] + random.normal(0, 0.3, (len(subject), 8)))
+    return features, subject % 2, subject
+
+
+def test_runs_keep_most_subjects_whole():
+    features, labels, subject = subjects()
+    grouping = group_rows(features, labels)
+    assert grouping.kind == "runs"
+    assert (pd.Series(grouping.codes).groupby(subject).nunique() == 1).mean() > 0.7
+
+
+@pytest.mark.parametrize("sort", [False, True])
+def test_independent_rows_stay_apart_even_when_sorted_by_class(sort):
+    random = np.random.default_rng(0)
+    labels = np.sort(random.integers(3, size=900)) if sort else random.integers(3, size=900)
+    features = pd.DataFrame(random.normal(size=(900, 6)) + 3 * labels[:, None])
+    assert len(set(group_rows(features, labels).codes)) == 900
+
+
+def test_copies_join_their_original_without_chaining_the_runs():
+    features, labels, _ = subjects()
+    rows = np.append(np.arange(len(labels)), np.random.default_rng(0).integers(len(labels), size=2000))
+    codes = group_rows(features.iloc[rows], labels[rows]).codes
+    assert (codes == group_rows(features, labels).codes[rows]).all()
+
+
+def test_the_user_can_state_that_rows_are_independent_but_named_groups_still_count():
+    features, labels, subject = subjects()
+    assert len(set(group_rows(features, labels, independent=True).codes)) == len(labels)
+    assert (group_rows(features, labels, subject, independent=True).codes == subject).all()
+
+
+def test_the_real_table_without_file_names_gets_runs(shared):
+    table = read_table(shared / "ctg/forms/kaggle_fetal_health.csv", load_contract("ctg"))
+    assert 20 <= group_rows(table.features, table.label.cat.codes.to_numpy()).run_length <= 80
