@@ -99,7 +99,9 @@ class CatBoost(Booster):
             "logging_level": "Silent",
             "allow_writing_files": False,
         }
-        self.model = catboost.CatBoost(fixed | self.params)
+        # None hands a setting back to the library.
+        settings = {key: value for key, value in (fixed | self.params).items() if value is not None}
+        self.model = catboost.CatBoost(settings)
         self.model.fit(catboost.Pool(X, y, weight=sample_weight, thread_count=1))
         return self
 
