@@ -92,18 +92,22 @@ class Bootstrap:
         hits = self.totals(labels, width, labels == predictions)
         return Counts(hits, self.totals(labels, width), self.totals(predictions, width))
 
-    def widened(self, counts: Counts, each_class: bool) -> Counts:
-        """Add the imagined group: to each class for figures of one class, and to just one for the others."""
-        random, (draws, width) = np.random.default_rng([self.seed, 1]), counts.hits.shape
+    def imagined(self, each_class: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Draw by class: the imagined group's right rows and its wrong rows. Overall figures get just one group."""
+        random, width = np.random.default_rng([self.seed, 1]), self.n_classes
         usual_size = ratio(np.bincount(self.labels, minlength=width), self.groups)
-        added = random.standard_exponential((draws, width)) * usual_size
+        added = random.standard_exponential((len(self.weights), width)) * usual_size
         if not each_class:
             # One for each of many classes would drag their mean towards a half.
-            added *= random.multinomial(1, self.sway, draws)
+            added *= random.multinomial(1, self.sway, len(added))
         right = random.random(added.shape) < 0.5
-        mistaken = (np.arange(width) + random.integers(1, max(width, 2), (draws, 1))) % width
-        called = counts.called + added * right + np.take_along_axis(added * ~right, mistaken, axis=1)
-        return Counts(counts.hits + added * right, counts.actual + added, called)
+        return added * right, added * ~right
+
+    def widened(self, counts: Counts, each_class: bool) -> Counts:
+        (right, wrong), width = self.imagined(each_class), self.n_classes
+        mistaken = (np.arange(width) + 1 + np.arange(len(right))[:, None] % max(width - 1, 1)) % width
+        called = counts.called + right + np.take_along_axis(wrong, mistaken, axis=1)
+        return Counts(counts.hits + right, counts.actual + right + wrong, called)
 
     def balanced_accuracy(self, predictions: np.ndarray) -> Estimate:
         drawn = self.widened(self.counts(predictions), each_class=False)

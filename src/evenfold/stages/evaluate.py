@@ -1,74 +1,77 @@
 """evaluate: turn the outer folds' predictions into metrics and the report. It chooses nothing."""
 
+import platform
+from importlib.metadata import version
+
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from ..data.folds import FINAL, repeat_and_fold
 from ..data.output import write_csv
-from ..evaluation.intervals import Counts, balanced_accuracy_interval
-from ..files import replacing, write_json, write_text
+from ..evaluation.comparisons import leaderboard
+from ..evaluation.metrics import Performance
+from ..evaluation.scored import Scored
+from ..files import read_json, replacing, write_json, write_text
+from ..models import storage
 from ..project import Project
-from ..report.verdict import NOT_COMPARED
+from ..report.plan import tested_share
+from ..report.render import render
+from ..report.summary import Run, summarise
 from .outputs import Ingested, Split, Tuned
 
 
 def run(project: Project) -> None:
-    table, split, tuned = Ingested.load(project), Split.load(project), Tuned.load(project)
+    settings, table, split, tuned = project.settings, Ingested.load(project), Split.load(project), Tuned.load(project)
     final = tuned.predictions["set"] == FINAL
-    outer, holdout = tuned.predictions[~final], tuned.predictions[final]
-    metrics = _metrics(project, table, split, outer)
-    if len(holdout):
-        metrics["holdout"] = _metrics(project, table, split, holdout)
-    labels, classes = table.labels[outer["position"]], table.contract.classes
-    metrics["leaderboard"] = {
-        name.removeprefix("rival_"): float(
-            Counts.of(labels, outer[name].to_numpy(int), len(classes)).balanced_accuracy
-        )
-        for name in outer.dropna(axis=1).filter(regex="^rival_")
-    }
-    write_json(project.report("metrics.json"), metrics)
+    outer, held_out = (
+        Scored(lines, table.labels, split.groups, table.contract.classes, settings.evaluate.bootstrap, settings.seed)
+        for lines in (tuned.predictions[~final], tuned.predictions[final])
+    )
+    earlier = Run(
+        settings,
+        table.contract,
+        table.features,
+        pd.read_parquet(project.work("account/subgroups.parquet")),
+        read_json(project.work("account/account.json")),
+        split.plan,
+        split.summary,
+        tuned.search,
+        storage.load(project.work("tune/fold_models.pkl")),
+        {"evenfold": version("evenfold"), "Python": platform.python_version(), **read_json(project.work("code.json"))},
+    )
+    # The products are small, so more threads only spin, and could change the last digits.
+    with threadpool_limits(1):
+        performance = Performance.measure(outer)
+        holdout = Performance.measure(held_out) if final.any() else None
+        standings = leaderboard(outer, tested_share(split.plan))
+        html = render(summarise(earlier, outer, performance, holdout, standings))
+
+    metrics = performance.numbers() | {"leaderboard": {standing.name: standing.score.value for standing in standings}}
     with replacing(project.report("predictions.csv")) as scratch:
-        write_csv(_readable(table, split, outer), scratch)
-    html = f"<!doctype html><title>Report</title><p>{metrics['balanced_accuracy']:.1%}</p>{NOT_COMPARED}"
+        write_csv(_readable(table, outer), scratch)
+    write_json(project.report("metrics.json"), metrics | ({"holdout": holdout.numbers()} if holdout else {}))
     write_text(project.work("evaluate/report.html"), html)
     write_text(project.report("report.html"), html)
 
 
-def _metrics(project: Project, table: Ingested, split: Split, scored: pd.DataFrame) -> dict:
-    rows, classes = scored["position"].to_numpy(), table.contract.classes
-    labels, predictions = table.labels[rows], scored["prediction"].to_numpy()
-    settings = project.settings
-    value, low, high = balanced_accuracy_interval(
-        labels, predictions, split.groups[rows], len(classes), settings.evaluate.bootstrap, settings.seed
-    )
-    return {
-        "balanced_accuracy": value,
-        "balanced_accuracy_low": low,
-        "balanced_accuracy_high": high,
-        "recall": dict(
-            zip(classes, Counts.of(labels, predictions, len(classes)).recall.tolist(), strict=True)
-        ),
-        "accuracy": float(np.mean(labels == predictions)),
-    }
-
-
-def _readable(table: Ingested, split: Split, outer: pd.DataFrame) -> pd.DataFrame:
-    rows, classes = outer["position"].to_numpy(), table.contract.classes
-    sets, names = pd.factorize(outer["set"])
+def _readable(table: Ingested, outer: Scored) -> pd.DataFrame:
+    classes = np.array(outer.classes, object)
+    sets, names = pd.factorize(outer.frame["set"])
     repeat, fold = np.array([repeat_and_fold(name) for name in names])[sets].T
-    plausible = np.full(len(rows), "", object)
-    for label, name in enumerate(classes):
-        plausible[outer[f"plausible_{label}"].to_numpy()] += f"|{name}"
+    plausible = np.full(len(outer.rows), "", object)
+    for name, kept in zip(classes, outer.plausible.T, strict=True):
+        plausible[kept] += f"; {name}"
     return pd.DataFrame(
         {
-            "row": rows,
-            "file_row": table.rows["file_row"].to_numpy()[rows],
-            "group": table.rows["group"].array[rows] if "group" in table.rows else split.groups[rows],
+            "row": outer.rows,
+            "file_row": table.rows["file_row"].to_numpy()[outer.rows],
+            "group": table.rows["group"].array[outer.rows] if "group" in table.rows else outer.groups,
             "repeat": repeat,
             "fold": fold,
-            "label": np.array(classes, object)[table.labels[rows]],
-            "prediction": np.array(classes, object)[outer["prediction"]],
-            **{f"probability_{name}": outer[f"risk_{at}"].to_numpy() for at, name in enumerate(classes)},
-            "plausible": [names[1:] for names in plausible],
+            "label": classes[outer.labels],
+            "prediction": classes[outer.predictions],
+            **{f"probability_{name}": risks for name, risks in zip(classes, outer.risks.T, strict=True)},
+            "plausible": [joined.removeprefix("; ") for joined in plausible],
         }
     )

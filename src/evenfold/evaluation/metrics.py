@@ -1,0 +1,120 @@
+"""How good the predictions are, each figure with its interval."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from .curves import Curves
+from .intervals import Counts, Estimate, ratio
+from .scored import Scored
+
+SMALLEST_RISK = 1e-15
+
+
+def class_figures(counts: Counts) -> dict[str, np.ndarray]:
+    others = counts.actual.sum(axis=-1, keepdims=True) - counts.actual
+    return {
+        "recall": counts.recall,
+        "precision": ratio(counts.hits, counts.called),
+        "f1": ratio(2 * counts.hits, counts.actual + counts.called),
+        "specificity": 1 - ratio(counts.called - counts.hits, others),
+    }
+
+
+def overall_figures(counts: Counts) -> dict[str, np.ndarray]:
+    total = counts.actual.sum(axis=-1, keepdims=True)
+    actual, called = counts.actual / total, counts.called / total
+    accuracy, chance = (counts.hits / total).sum(axis=-1), (actual * called).sum(axis=-1)
+    spread = (1 - (actual**2).sum(axis=-1)) * (1 - (called**2).sum(axis=-1))
+    present = counts.actual > 0
+    figures = {
+        "balanced_accuracy": counts.balanced_accuracy,
+        "balanced_error": 1 - counts.balanced_accuracy,
+        "accuracy": accuracy,
+        "g_mean": np.prod(counts.recall ** (present / present.sum(axis=-1, keepdims=True)), axis=-1),
+        "kappa": ratio(accuracy - chance, 1 - chance),
+        "mcc": ratio(accuracy - chance, np.sqrt(spread.clip(0))),
+    }
+    by_class = class_figures(counts)
+    for name in ("precision", "recall", "f1"):
+        figures[f"{name}_macro"] = counts.mean(by_class[name])
+        figures[f"{name}_micro"] = accuracy  # each mistake is one miss and one false alarm
+        figures[f"{name}_weighted"] = (by_class[name] * actual).sum(axis=-1)
+    return figures
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """What can be said of predicted classes alone. Classes without rows are left out."""
+
+    overall: dict[str, Estimate]
+    by_class: dict[str, dict[str, Estimate]]
+    """Figure, then class."""
+    confusion: np.ndarray
+    """True class by predicted class."""
+
+    @classmethod
+    def of(cls, scored: Scored, predictions: np.ndarray) -> Self:
+        bootstrap, width = scored.bootstrap, len(scored.classes)
+        seen, drawn = Counts.of(scored.labels, predictions, width), bootstrap.counts(predictions)
+        draws = overall_figures(bootstrap.widened(drawn, each_class=False))
+        overall = {name: Estimate.of(value, draws[name]) for name, value in overall_figures(seen).items()}
+        draws = class_figures(bootstrap.widened(drawn, each_class=True))
+        by_class = {
+            name: {scored.classes[at]: Estimate.of(values[at], draws[name][:, at]) for at in bootstrap.present}
+            for name, values in class_figures(seen).items()
+        }
+        confusion = np.bincount(scored.labels * width + predictions, minlength=width**2).reshape(width, width)
+        return cls(overall, by_class, confusion)
+
+
+@dataclass(frozen=True)
+class Performance(Decisions):
+    """The same, and what can be said of the probabilities and the plausible sets."""
+
+    curves: dict[str, Curves]
+
+    @classmethod
+    def measure(cls, scored: Scored) -> Self:
+        decisions, bootstrap = Decisions.of(scored, scored.predictions), scored.bootstrap
+        truth = np.arange(len(scored.labels)), scored.labels
+        own, sizes = scored.risks[truth], scored.plausible.sum(axis=1)
+        curves = {scored.classes[label]: Curves.of(scored, label) for label in bootstrap.present}
+        halved = 2 if len(scored.classes) == 2 else 1  # the Brier score of two classes counts each error once
+        overall = decisions.overall | {
+            "log_loss": bootstrap.mean(-np.log(own.clip(SMALLEST_RISK))),
+            "brier": bootstrap.mean(((scored.risks**2).sum(axis=1) - 2 * own + 1) / halved),
+            "set_size": bootstrap.mean(sizes.astype(float)),
+            "single_class_sets": bootstrap.mean((sizes == 1).astype(float)),
+        }
+        covered = bootstrap.shares(scored.plausible[truth])
+        by_class = decisions.by_class | {
+            "coverage": {scored.classes[label]: share for label, share in covered.items()},
+            "roc_auc": {name: own.roc_auc for name, own in curves.items() if own.roc_auc},
+            "average_precision": {name: own.average_precision for name, own in curves.items()},
+        }
+        return cls(overall, by_class, decisions.confusion, curves)
+
+    def numbers(self) -> dict[str, Any]:
+        """For `metrics.json`."""
+        value, low, high = self.overall["balanced_accuracy"]
+        return {
+            "balanced_accuracy": value,
+            "balanced_accuracy_low": low,
+            "balanced_accuracy_high": high,
+            **{figure: _values(self.by_class[figure]) for figure in self.by_class},
+            **_values(self.overall),
+        }
+
+
+def mean_cost(scored: Scored, predictions: np.ndarray, costs: Mapping[str, Mapping[str, float]]) -> Estimate:
+    """Of one row, under `tune.costs`, where a mistake that it does not name costs 1."""
+    names = scored.classes
+    matrix = np.array([[costs.get(true, {}).get(said, true != said) for said in names] for true in names], float)
+    return scored.bootstrap.mean(matrix[scored.labels, predictions])
+
+
+def _values(estimates: Mapping[str, Estimate]) -> dict[str, float]:
+    return {name: estimate.value for name, estimate in estimates.items()}
