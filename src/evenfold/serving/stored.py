@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import sys
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -22,13 +23,19 @@ class StoredModel:
             self._error = importlib.import_module(f"{self.card.package}.errors").DataError
             storage = importlib.import_module(f"{self.card.package}.models.storage")
             self._model = storage.Versioned(folder / "data" / "model")
-            self.report = (folder / REPORT).read_bytes()
+            stored = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+            self._files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in stored}
+            self.report = self._files[REPORT]
         except RegistryError:
             raise
         except Exception as error:  # unpickling damaged files, or running old code, can raise anything
             raise RegistryError(f"The model in {folder} does not load: {type(error).__name__}: {error}") from error
         self.name: str = self._model.name
         self.version: str = self._model.version
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A model travels to another process as its files, since that process has to import its code too."""
+        return _from_files, (self._files,)
 
     def answer(self, cells: Mapping[str, Any], explain: str | None = None) -> dict[str, list[Any]]:
         """Raw cells by column in; the answer by column out, `model_version` included. See `Predictor.answer`."""
@@ -48,6 +55,15 @@ def read_card(folder: Path) -> Card:
     if content["format"] > Card.model_fields["format"].default:
         raise RegistryError(f"This model has format {content['format']}, from a later Evenfold. Upgrade to use it.")
     return Card.model_validate(content)
+
+
+def _from_files(files: Mapping[str, bytes]) -> StoredModel:
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, content in files.items():
+            path = Path(scratch, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        return StoredModel(Path(scratch))
 
 
 def _import_package(name: str, folder: Path) -> None:

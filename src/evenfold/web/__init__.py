@@ -1,1 +1,1 @@
-"""The clinicians' page and its server."""
+"""`evenfold serve`: the clinicians' page and the REST endpoint, over the champion."""

@@ -1,0 +1,50 @@
+"""What one request may ask of the server, and how it is refused."""
+
+from http import HTTPStatus
+
+import orjson
+from starlette.requests import Request
+from starlette.responses import Response
+
+from ..errors import EvenfoldError
+
+MOST_BYTES = 32_000_000
+MOST_ROWS = 100_000
+MOST_CELLS = 10_000_000
+MOST_UNPACKED_BYTES = 200_000_000
+MOST_SECONDS = 300
+MOST_WAITING = 32
+
+
+class Refusal(EvenfoldError):
+    """A request that gets another status than the 400 of a DataError."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(status, message)
+        self.status, self.message = status, message
+
+
+def refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
+    """An error in MLflow's form."""
+    content = {"error_code": HTTPStatus(status).name, "message": message}
+    return Response(orjson.dumps(content), status, headers, "application/json")
+
+
+def check_rows(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise Refusal(413, f"One request takes at most {MOST_ROWS:,} rows. Split it, or use `evenfold predict`.")
+
+
+async def read_body(request: Request) -> bytes:
+    """Refused by its stated length before any of it is read, or else as soon as it has grown too large."""
+    _check_bytes(int(request.headers.get("content-length", 0)))
+    chunks, size = [], 0
+    async for chunk in request.stream():
+        chunks.append(chunk)
+        _check_bytes(size := size + len(chunk))
+    return b"".join(chunks)
+
+
+def _check_bytes(size: int) -> None:
+    if size > MOST_BYTES:
+        raise Refusal(413, f"One request takes at most {MOST_BYTES // 10**6} MB. Split it, or use `evenfold predict`.")

@@ -1,0 +1,57 @@
+"""Starting the server."""
+
+import gc
+import logging
+import socket
+from contextlib import suppress
+
+import uvicorn
+
+from ..errors import SettingsError
+from ..project import Project
+from .access import Access
+from .app import build_app
+from .champion import Champion
+from .metrics import log
+
+
+def serve(project: Project, host: str, port: int) -> None:
+    """Serve until interrupted. Without a champion, wait for one."""
+    access = Access.for_address(host, port)
+    _ = project.settings  # outside a project, that is the error to give
+    _log_to_terminal()
+    with _listen(host, port) as listener, suppress(KeyboardInterrupt):
+        champion = Champion(project)
+        champion.follow()
+        config = uvicorn.Config(
+            build_app(champion, access),
+            log_level="warning",
+            access_log=False,  # an address can carry a patient's values too
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=10,
+        )
+        gc.freeze()  # or each full collection walks all that the libraries hold, while requests wait
+        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        log.info("The page is at %s, and the REST endpoint at %s/invocations. Ctrl+C stops.", address, address)
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (")[0]
+        raise SettingsError(
+            f"Cannot serve on port {port} of {host}: {cause}. Choose another --port or --host."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _log_to_terminal() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s  %(message)s", "%Y-%m-%d %H:%M:%S"))
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False

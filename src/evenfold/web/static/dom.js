@@ -1,0 +1,45 @@
+// Building elements and wording numbers. Text only ever enters the page as text nodes, never as markup.
+
+export const $ = (id) => document.getElementById(id);
+
+export function el(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name, value);
+    else node.setAttribute(name, value);
+  }
+  return fill(node, ...children);
+}
+
+/** Replace a node's children. Lists are flattened, and false, null and undefined are left out. */
+export function fill(node, ...children) {
+  node.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));
+  return node;
+}
+
+/** A stretch of a bar, from and to shares of its full width. */
+export function stretch(kind, from, to) {
+  const node = el("span", { class: kind });
+  Object.assign(node.style, { left: `${100 * from}%`, width: `${100 * (to - from)}%` });
+  return node;
+}
+
+/** No risk is ever shown as nil or as certain. */
+export const risk = (share) => (share < 0.01 ? "<1%" : share > 0.99 ? ">99%" : `${Math.round(100 * share)}%`);
+export const percent = (share) => `${(100 * share).toFixed(1)}%`;
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
+export const titleOf = (feature) => feature.title || feature.name;
+
+export function shortList(items, most) {
+  return items.length > most ? `${items.slice(0, most).join(", ")} and ${items.length - most} more` : listed(items);
+}
+
+/** Classes run from the least urgent to the most. */
+export function urgency(model, name) {
+  const rank = model.classes.indexOf(name);
+  return rank === 0 ? "low" : rank === model.classes.length - 1 ? "high" : "middle";
+}
+
+/** A class's name, after a shape that tells its urgency without the colour. */
+export const badge = (model, name) => el("span", { class: `badge ${urgency(model, name)}` }, name);

@@ -1,0 +1,88 @@
+// The form, made from the model's contract. The server checks the values; this shows what it says.
+
+import { $, el, fill, titleOf } from "./dom.js";
+
+const MANY_FIELDS = 30;
+const DECIMAL_COMMA = (1.5).toLocaleString().includes(",");
+
+let fields = new Map();
+
+export function buildForm(model) {
+  const kept = Object.fromEntries([...fields].map(([name, { input }]) => [name, input.value]));
+  const { features } = model.contract;
+  const sections = new Map();
+  fields = new Map(features.map((feature, at) => [feature.name, field(model, feature, `field-${at}`)]));
+  for (const { feature, node } of fields.values()) {
+    const name = feature.section || (feature.kind === "number" ? "Measurements" : "Categories");
+    sections.set(name, [...(sections.get(name) ?? []), node]);
+  }
+  const groups = [...sections].map(([name, nodes]) => el("fieldset", {}, el("legend", {}, name), el("div", {}, nodes)));
+  fill($("fields"), groups);
+  $("find-field").hidden = features.length <= MANY_FIELDS;
+  setValues(kept);
+}
+
+function field(model, feature, id) {
+  const attributes = { id, name: id, "aria-describedby": `${id}-hint ${id}-error` };
+  const usual = Object.hasOwn(model.usual, feature.name) ? model.usual[feature.name] : null;
+  const input = feature.kind === "number" ? numberInput(feature, usual, attributes) : el("select", attributes);
+  const [low, high] = (usual ?? []).map((value) => Number(value.toPrecision(4)));
+  const range = usual && `usually ${low === high ? low : `${low} to ${high}`}`;
+  const hint = [titleOf(feature) !== feature.name && feature.name, range].filter(Boolean).join(" · ");
+  const error = el("p", { id: `${id}-error`, class: "error" });
+  const node = el(
+    "div",
+    { class: "field" },
+    el("label", { for: id }, titleOf(feature), feature.unit && el("span", { class: "unit" }, ` (${feature.unit})`)),
+    input,
+    el("div", {}, el("p", { id: `${id}-hint`, class: "quiet" }, hint), error),
+  );
+  return { feature, node, input, error, levels: feature.kind === "category" && model.levels[feature.name] };
+}
+
+function numberInput(feature, usual, attributes) {
+  // A field of the type "number" would silently read 1,5 as 15. A phone's keypad for decimals has no minus.
+  const unsigned = (feature.possible ?? usual ?? [-1])[0] >= 0;
+  return el("input", { ...attributes, inputmode: unsigned ? "decimal" : "text", spellcheck: "false" });
+}
+
+export function getValues() {
+  const read = ({ input, levels }) => (DECIMAL_COMMA && !levels ? input.value.replace(",", ".") : input.value);
+  return Object.fromEntries([...fields].map(([name, field]) => [name, read(field)]));
+}
+
+export function setValues(values) {
+  for (const [name, { input, levels }] of fields) {
+    const value = String((Object.hasOwn(values, name) ? values[name] : null) ?? "");
+    if (levels) {
+      const sorted = levels.toSorted((a, b) => a.localeCompare(b, "en", { numeric: true }));
+      const choices = new Set(["", ...sorted, value, "Something else"]);
+      fill(input, [...choices].map((level) => el("option", { value: level }, level || "Not known")));
+    }
+    input.value = value;
+  }
+  showProblems({});
+}
+
+/** Put each message beside its field, and return the first of those fields. */
+export function showProblems(problems) {
+  for (const [name, field] of fields) mark(field, Object.hasOwn(problems, name) ? problems[name] : "");
+  const first = $("fields").querySelector("[aria-invalid=true]");
+  if (first) showOnly(($("find-field").value = ""));
+  return first;
+}
+
+function mark({ input, error }, message) {
+  input.setAttribute("aria-invalid", Boolean(message));
+  error.textContent = message;
+}
+
+function showOnly(text) {
+  for (const { feature, node } of fields.values()) {
+    node.hidden = !`${feature.name} ${titleOf(feature)}`.toLowerCase().includes(text.trim().toLowerCase());
+  }
+  for (const group of $("fields").children) group.hidden = !group.querySelector(".field:not([hidden])");
+}
+
+$("find-field").addEventListener("input", (event) => showOnly(event.target.value));
+$("fields").addEventListener("input", ({ target }) => mark({ input: target, error: $(`${target.id}-error`) }, ""));

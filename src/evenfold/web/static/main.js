@@ -1,0 +1,57 @@
+// Starting the page, signing in, and rebuilding it when another version takes over.
+
+import { buildAbout } from "./about.js";
+import { buildCase } from "./case.js";
+import { $, counted } from "./dom.js";
+import { ask, events, model, refreshModel } from "./server.js";
+import "./tables.js";
+import { showView } from "./views.js";
+
+const LOOK_AGAIN_MS = 5000;
+
+async function look() {
+  try {
+    await refreshModel();
+  } catch (error) {
+    // Once there is a model, a failure is told where the user next asks for something.
+    if (!model) $("notice").textContent = error.status === 401 ? "" : error.message;
+  }
+}
+
+events.addEventListener("model", ({ detail: previous }) => {
+  document.title = $("title").textContent = model.contract.title || model.name;
+  $("demo").hidden = !model.demo;
+  $("limits").textContent = `Up to ${counted(model.limits.rows, "row")} and ${model.limits.bytes / 1e6} MB.`;
+  $("notice").textContent = previous
+    ? `Version ${model.version} of ${model.name} has taken over from version ${previous.version}. ` +
+      "Assess or upload again for its answers."
+    : "";
+  const focused = document.activeElement.id;
+  buildCase();
+  buildAbout(model);
+  showView();
+  if (focused) $(focused)?.focus({ preventScroll: true });
+});
+
+events.addEventListener("locked", () => {
+  $("sign-in").hidden = false;
+  showView();
+  $("token").focus();
+});
+
+$("sign-in").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  try {
+    await ask("session", { method: "POST", headers: { authorization: `Bearer ${$("token").value}` } });
+  } catch (error) {
+    $("token-error").textContent = error.status === 401 ? "That is not the token." : error.message;
+    return;
+  }
+  $("token").value = $("token-error").textContent = "";
+  $("sign-in").hidden = true;
+  showView();
+  look();
+});
+
+look();
+setInterval(() => document.hidden || !$("sign-in").hidden || look(), LOOK_AGAIN_MS);

@@ -1,0 +1,74 @@
+// Sending a file or pasted rows to the server's reader.
+
+import { openRow } from "./case.js";
+import { $ } from "./dom.js";
+import { showList } from "./list.js";
+import { model, post } from "./server.js";
+import { goTo } from "./views.js";
+
+let chosen;
+
+function list(reply, name) {
+  showList(reply, model, name, (...row) => {
+    goTo("case");
+    openRow(...row, true);
+  });
+  goTo("file");
+  $("list-title").focus();
+}
+
+async function upload(file, sheet = "") {
+  const attempt = (chosen = { file });
+  $("listing").hidden = $("choose-sheet").hidden = true;
+  $("file-error").textContent = "";
+  $("file-status").textContent = `Reading ${file.name}…`;
+  try {
+    if (file.size > model.limits.bytes) throw new Error(`It is too large. ${$("limits").textContent}`);
+    const reply = await post(`file?${new URLSearchParams({ sheet })}`, file);
+    if (attempt === chosen) list(reply, file.name);
+  } catch (error) {
+    if (attempt !== chosen) return;
+    $("file-error").textContent = `${file.name}: ${error.message}`;
+    $("choose-sheet").hidden = !/\bsheets\b/.test(error.message);
+  }
+  if (attempt === chosen) $("file-status").textContent = "";
+}
+
+async function usePasted() {
+  $("paste-error").textContent = "";
+  try {
+    if (!$("pasted").value.trim()) throw new Error("Paste a row first.");
+    const reply = await post("pasted", $("pasted").value);
+    $("pasted").value = "";
+    $("paste").open = false;
+    if (reply.rows.length === 1) openRow(model, reply.rows[0], "Pasted row", false);
+    else list(reply, "Pasted rows");
+  } catch (error) {
+    $("paste-error").textContent = error.message;
+  }
+}
+
+$("use-pasted").addEventListener("click", usePasted);
+// A row pasted into a single field is meant for the whole form.
+$("fields").addEventListener("paste", (event) => {
+  const text = event.clipboardData.getData("text");
+  if (!text.trim().includes("\t")) return;
+  event.preventDefault();
+  $("paste").open = true;
+  $("pasted").value = text;
+  $("pasted").focus();
+  usePasted();
+});
+$("upload").addEventListener("change", ({ target }) => {
+  if (target.files.length) upload(target.files[0]);
+  target.value = ""; // so that the same file can be chosen again, once it has been corrected
+});
+$("choose-sheet").addEventListener("submit", (event) => {
+  event.preventDefault();
+  upload(chosen.file, $("sheet").value);
+});
+$("file").addEventListener("dragover", (event) => event.preventDefault());
+$("file").addEventListener("drop", (event) => {
+  event.preventDefault();
+  if (event.dataTransfer.files.length) upload(event.dataTransfer.files[0]);
+});
