@@ -1,6 +1,6 @@
 """Two PyTorch networks. Only training needs PyTorch: a fitted network is a list of numpy arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -12,7 +12,7 @@ from ..calibration import softmax
 from .family import Family, Range
 
 # Under the names of the PyTorch modules that they stand in for.
-ACTIVATIONS = {
+ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "Tanh": np.tanh,
     "Sigmoid": lambda values: (1 + np.tanh(values / 2)) / 2,  # this form cannot overflow
     "ReLU": lambda values: np.maximum(values, 0),
