@@ -5,8 +5,7 @@ import { $, badge, counted, el, fill, percent } from "./dom.js";
 export function buildAbout(model) {
   const { contract, metrics, classes } = model;
   const interval = `${percent(metrics.balanced_accuracy_low)} to ${percent(metrics.balanced_accuracy_high)}`;
-  const noun = contract.group?.noun ?? "group";
-  const learned = counted(model.rows, "row") + (contract.group ? ` from ${counted(model.groups, noun)}` : "");
+  const learned = `${counted(model.rows, "row")} in ${counted(model.groups, "group")}`;
   const number = (tag, text) => el(tag, { class: "number" }, text);
   const line = (name) =>
     el(
@@ -32,8 +31,8 @@ export function buildAbout(model) {
       "p",
       {},
       `That is the share of each class that it recognised, averaged over the classes; guessing would score ` +
-        `${percent(1 / classes.length)}. It learned from ${learned}, and was scored only on ` +
-        `${contract.group ? noun : "row"}s that were kept out of its training.`,
+        `${percent(1 / classes.length)}. It learned from ${learned}, and each test of it used ` +
+        "groups that were kept out of training. The report says how the rows were grouped.",
     ),
     el(
       "table",

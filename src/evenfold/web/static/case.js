@@ -16,7 +16,7 @@ export function buildCase() {
   buildForm(model);
   const example = (name) =>
     el("button", { type: "button", click: () => load(model.examples[name], "Made-up example") }, name);
-  const names = model.classes.length > EXAMPLES_SHOWN ? [model.classes[0], ...model.classes.slice(1 - EXAMPLES_SHOWN)] : model.classes;
+  const names = model.classes.filter((_, at) => at === 0 || at > model.classes.length - EXAMPLES_SHOWN);
   fill($("examples"), el("span", { class: "quiet" }, "Made-up examples"), names.map(example));
   const order = shortList(model.contract.features.map((feature) => feature.name), 40);
   $("paste-order").textContent = `Without names, the order must be: ${order}.`;
@@ -55,7 +55,8 @@ async function assess() {
     if (asked !== edition) return;
     if (reply.problems) return refuse(reply.problems);
     showProblems({});
-    fill($("result"), resultOf(model, reply.answer, getValues(), origin));
+    const back = !$("origin").hidden && $("origin").firstChild.cloneNode(true);
+    fill($("result"), resultOf(model, reply.answer, getValues(), origin), back);
     $("result").scrollTop = 0;
     $("result").focus({ preventScroll: true });
     const { top } = $("result").getBoundingClientRect();

@@ -11,9 +11,9 @@ export function el(tag, attributes = {}, ...children) {
   return fill(node, ...children);
 }
 
-/** Replace a node's children. Lists are flattened, and false, null and undefined are left out. */
+/** Replace a node's children. Lists are flattened, and false, null, undefined and "" are left out. */
 export function fill(node, ...children) {
-  node.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));
+  node.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
   return node;
 }
 

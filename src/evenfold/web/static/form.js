@@ -33,8 +33,8 @@ function field(model, feature, id) {
   const node = el(
     "div",
     { class: "field" },
-    el("label", { for: id }, titleOf(feature), feature.unit && el("span", { class: "unit" }, ` (${feature.unit})`)),
-    input,
+    el("label", { for: id }, titleOf(feature), feature.unit && el("span", { class: "unseen" }, ` (${feature.unit})`)),
+    el("div", { class: "box" }, input, feature.unit && el("span", { "aria-hidden": true }, feature.unit)),
     el("div", {}, el("p", { id: `${id}-hint`, class: "quiet" }, hint), error),
   );
   return { feature, node, input, error, levels: feature.kind === "category" && model.levels[feature.name] };

@@ -1,6 +1,7 @@
 // A scored table, most urgent first. The browser holds it all, and shows a page of it at a time.
 
 import { $, badge, counted, el, fill, listed, risk } from "./dom.js";
+import { alternatives } from "./result.js";
 
 const PAGE = 50;
 const RISKS_SHOWN = 4;
@@ -65,22 +66,22 @@ function line(row, classes) {
     opened = currentTarget;
     onOpen(scoredBy, row, [`Row ${row.row} of ${name}`, ...row.ids.filter(Boolean)].join(" · "));
   };
-  const riskCell = (name) =>
-    el("td", { class: "number", "data-label": name }, !row.problems && risk(row.risks[scoredBy.classes.indexOf(name)]));
+  const riskOf = (name) => row.risks[scoredBy.classes.indexOf(name)];
+  const riskCell = (name) => el("td", { class: "number", "data-label": name }, !row.problems && risk(riskOf(name)));
   return el(
     "tr",
     {},
     el("th", { scope: "row" }, el("button", { type: "button", class: "link", click }, `Row ${row.row}`)),
-    row.ids.map((id, at) => el("td", { "data-label": table.ids[at] }, id || null)),
+    row.ids.map((id, at) => el("td", { "data-label": table.ids[at] }, id)),
     el("td", { class: "class" }, labelOf(row.prediction)),
     classes.map(riskCell),
-    el("td", { class: "notes" }, notes(row) || null),
+    el("td", { class: "notes" }, notes(row, riskOf)),
   );
 }
 
-function notes({ problems, plausible, prediction, warnings }) {
+function notes({ problems, plausible, prediction, warnings }, riskOf) {
   if (problems) return Object.values(problems).slice(0, 3).join(" ");
-  const others = plausible.filter((name) => name !== prediction);
+  const { others } = alternatives(scoredBy, prediction, plausible, riskOf);
   const parts = [
     others.length && `${listed(others)} cannot be ruled out.`,
     warnings.length && `${counted(warnings.length, "warning")}.`,

@@ -7,19 +7,14 @@ const DRIVERS_SHOWN = 6;
 export function resultOf(model, answer, values, origin) {
   const { prediction, plausible } = answer;
   const riskOf = (name) => answer[`probability_${name}`];
-  const likeliest = model.classes.reduce((best, name) => (riskOf(name) > riskOf(best) ? name : best), prediction);
-  const others = plausible.filter((name) => name !== prediction);
+  const { likeliest, others } = alternatives(model, prediction, plausible, riskOf);
   return [
     el(
       "div",
       { class: `verdict ${urgency(model, prediction)}` },
       el("p", {}, model.demo && el("strong", {}, "Synthetic demo · "), origin || "Result"),
       el("h2", { id: "prediction" }, badge(model, prediction)),
-      el(
-        "p",
-        { id: "plausible" },
-        others.length ? ["Cannot be ruled out: ", el("strong", {}, listed(others))] : "No other class is a close call.",
-      ),
+      el("p", { id: "plausible" }, "Others that cannot be ruled out: ", el("strong", {}, listed(others) || "none")),
     ),
     likeliest !== prediction && el("p", { id: "why" }, why(model, prediction, likeliest, riskOf)),
     warnings(model, answer.warnings),
@@ -27,9 +22,16 @@ export function resultOf(model, answer, values, origin) {
     el("ul", { id: "risks", class: "bars" }, model.classes.map((name) => riskBar(model, name, riskOf(name)))),
     el("p", { class: "quiet" }, "The upright line marks how common each class was when the model learned."),
     el("h3", {}, "What drove it"),
-    drivers(model, answer.explanation, values, riskOf(prediction)),
+    drivers(model, answer.explanation, values),
     el("p", { id: "answered-by", class: "quiet" }, `Answered by version ${answer.model_version} of ${model.name}.`),
   ];
+}
+
+/** The most probable class can fall outside the conformal set, but nobody should read it as ruled out. */
+export function alternatives(model, prediction, plausible, riskOf) {
+  const likeliest = model.classes.reduce((best, name) => (riskOf(name) > riskOf(best) ? name : best), prediction);
+  const others = model.classes.filter((name) => name !== prediction && [...plausible, likeliest].includes(name));
+  return { likeliest, others };
 }
 
 /** Why the flagged class is not the most probable one. */
@@ -37,12 +39,13 @@ function why(model, flagged, likeliest, riskOf) {
   const opening = `${likeliest} is more likely (${risk(riskOf(likeliest))}), but this case is flagged ${flagged}`;
   const [chance, usual] = [riskOf(flagged), model.prior[flagged]];
   if (model.rule === "balanced") {
+    const times = chance < 1.1 * usual ? "a little above" : `${(chance / usual).toFixed(1)} times`;
     return (
-      `${opening} because its risk of ${risk(chance)} is ${(chance / usual).toFixed(1)} times the usual ` +
-      `${risk(usual)}. The model would rather ask for a second look than miss an uncommon case.`
+      `${opening} because its risk of ${risk(chance)} is ${times} the usual ${risk(usual)}. ` +
+      "The model would rather ask for a second look than miss an uncommon case."
     );
   }
-  const reason = model.rule === "costs" ? "counts some mistakes as more harmful than others" : "is set to miss few cases";
+  const reason = model.rule === "costs" ? "weighs the harm of each kind of mistake" : "is set to miss few cases";
   return `${opening} because the model ${reason}, and a risk of ${risk(chance)} is too high to pass over.`;
 }
 
@@ -78,7 +81,7 @@ function riskBar(model, name, share) {
   );
 }
 
-function drivers(model, { class: name, base, contributions }, values, share) {
+function drivers(model, { class: name, contributions }, values) {
   const all = model.contract.features
     .map((feature) => {
       const value = values[feature.name].trim();
@@ -111,8 +114,8 @@ function drivers(model, { class: name, base, contributions }, values, share) {
     el(
       "p",
       { class: "quiet" },
-      `Percentage points by which each value moved the risk of ${name}, from ${risk(base)} for typical cases ` +
-        `to ${risk(share)}. This shows how the model reasons, not what caused the condition.`,
+      `Percentage points by which each value raised (+) or lowered (−) the risk of ${name}, compared with ` +
+        "typical cases. This shows how the model reasons, not what caused the condition.",
     ),
     el("ul", { id: "drivers", class: "bars" }, rows.map(bar)),
   ];
