@@ -1,0 +1,135 @@
+"""The page in real Chromium."""
+
+import re
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+from support import CLASSES, made_table
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def page(tab, server):
+    tab.goto(server.url)
+    expect(tab.get_by_label("pulse")).to_be_visible()
+    return tab
+
+
+def answers_for(server, rows):
+    return server.client.post("/invocations", json={"instances": rows}).json()["predictions"]
+
+
+def paste(page, text):
+    page.get_by_text("Paste from a spreadsheet").click()
+    page.get_by_label("A row, with or without").fill(text)
+    page.get_by_role("button", name="Fill the form").click()
+
+
+def fits_the_screen(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_a_case_by_keyboard_alone(page, server):
+    for _ in range(15):
+        page.keyboard.press("Tab")
+        if page.evaluate("document.activeElement.id") == "field-0":
+            break
+    for value in ("fast", "100", "", "50"):
+        page.keyboard.type(value)
+        page.keyboard.press("Tab")
+    page.keyboard.type("acute")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    pulse = page.get_by_label("pulse")
+    expect(pulse).to_have_accessible_description(re.compile("usually .* 'fast' is not a number"))
+    expect(pulse).to_be_focused()
+
+    page.keyboard.press("ControlOrMeta+A")
+    page.keyboard.type("250")
+    page.keyboard.press("Enter")
+    (answer,) = answers_for(server, [{"pulse": 250, "pressure": 100, "lactate": None, "age": 50, "ward": "acute"}])
+    expect(page.locator("#prediction")).to_have_text(answer["prediction"])
+    expect(page.locator("#result")).to_be_focused()
+    expect(page.locator("#warnings li")).to_contain_text(["No value for lactate", "250 is outside the training range"])
+    expect(page.locator("#risks li")).to_contain_text(CLASSES)
+    expect(page.locator("#drivers li")).to_have_count(5)
+    expect(page.locator("#drivers li").first).to_contain_text("pulse 250")
+
+    pulse.fill("70")
+    expect(page.locator("#prediction")).to_have_count(0)  # a result never stands beside other values
+
+
+def test_a_flag_on_a_less_probable_class_is_explained(page, server):
+    rows = [{"pulse": pulse, "pressure": 115, "lactate": 2, "age": 50, "ward": "east"} for pulse in range(60, 110)]
+    pulse, answer = next(
+        (row["pulse"], answer)
+        for row, answer in zip(rows, answers_for(server, rows), strict=True)
+        if answer["prediction"] == "unwell" and answer["probability_well"] > 0.5
+    )
+    paste(page, f"{pulse}\t115\t2\t50\teast")
+    chance = f"{answer['probability_well']:.0%}"
+    expect(page.locator("#why")).to_contain_text(f"well is more likely ({chance}), but this case is flagged unwell")
+    expect(page.locator("#plausible strong")).to_contain_text(re.compile(r"\bwell"))
+    expect(page.locator("#risks li").first).to_contain_text(chance)
+    page.get_by_role("button", name="critical").click()
+    expect(page.locator("#prediction")).to_have_text("critical")
+    expect(page.locator("#why")).to_have_count(0)
+
+
+def test_a_file_from_upload_to_download_at_phone_width(page, tmp_path):
+    page.set_viewport_size({"width": 340, "height": 700})
+    table = made_table(6, patients=600).astype({"pulse": object})
+    table.loc[0, "pulse"], table.loc[1, ["patient", "ward"]] = "fast", MARKUP
+    table.to_csv(tmp_path / "monday.csv", index=False)
+    page.get_by_role("link", name="A file of cases").click()
+    page.get_by_label("Choose a file").set_input_files({"name": "x.csv", "mimeType": "text/csv", "buffer": b"a\n1"})
+    expect(page.locator("#file-error")).to_contain_text("pulse")
+    page.get_by_label("Choose a file").set_input_files(tmp_path / "monday.csv")
+    expect(page.locator("#range")).to_have_text("1 to 50 of 3,000 rows")
+    assert fits_the_screen(page)
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the results").click()
+    saved = pd.read_csv(download.value.path())
+    assert download.value.suggested_filename == "monday-results.csv" and len(saved) == 3000
+    first = page.locator("#rows tbody button").first
+    worst = saved.set_index("file_row").loc[int(first.inner_text().removeprefix("Row "))]
+    assert worst["probability_critical"] == pytest.approx(saved["probability_critical"].max())
+    first.click()
+    expect(page.locator("#prediction")).to_have_text("critical")
+    expect(page.locator("#prediction")).to_be_in_viewport()
+    assert fits_the_screen(page)
+    page.locator("#result").get_by_role("link", name="Back to the list").click()
+    expect(first).to_be_focused()
+
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator("#range")).to_contain_text("51 to 100")
+    page.get_by_label("Find a row").fill("onerror")
+    page.get_by_role("button", name="Row 3", exact=True).click()
+    expect(page.locator("#warnings")).to_contain_text(MARKUP)
+    expect(page.get_by_label("ward")).to_have_value(MARKUP)
+    expect(page.locator("img")).to_have_count(0)
+
+    page.go_back()
+    page.get_by_label("Find a row").clear()
+    page.get_by_role("button", name="Not scored 1").click()
+    page.get_by_role("button", name="Row 2", exact=True).click()
+    expect(page.get_by_label("pulse")).to_have_accessible_description(re.compile("'fast' is not a number"))
+    expect(page.locator("#prediction")).to_have_count(0)
+
+
+def test_the_score_the_report_and_the_docs_are_at_hand(page, server):
+    score = f"{server.project.json('reports/metrics.json')['balanced_accuracy']:.1%}"
+    expect(page.get_by_text("not a medical device")).to_be_visible()
+    page.get_by_role("link", name=f"Version 1 · balanced accuracy {score}").click()
+    expect(page.locator("#about")).to_contain_text("95% interval")
+    with page.expect_popup() as report:
+        page.get_by_role("link", name="Report", exact=True).click()
+    expect(report.value.locator("body")).to_contain_text("Version 1 was promoted")
+    page.goto(f"{server.url}/docs")
+    page.get_by_text("Score rows").click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text("model_version")
