@@ -17,8 +17,8 @@ from ..models.resampling import balancing_weights, thin_large_classes
 from .scored import Scored
 
 MOST_MODELS = 5
-# Rows put to the models. Both budgets are shared equally between the classes, as far as these have rows.
-PERMUTED_ROWS, FEWEST_PERMUTED, EXPLAINED_ROWS = 18_000, 100, 42
+# The permutations' cost goes with rows times columns times classes. Each class gets an equal share of the rows.
+PERMUTATION_WORK, FEWEST_PERMUTED, EXPLAINED_ROWS = 54_000, 200, 60
 MOST_EXPLAINED_COLUMNS = 24
 CELLS_AT_ONCE = 2_000_000
 
@@ -45,24 +45,26 @@ class Importance:
         def sample(size: int) -> list[tuple[Predictor, np.ndarray]]:
             lines = np.concatenate(list(sets.values()))
             lines = lines[thin_large_classes(scored.labels[lines], max(size, len(scored.classes)), scored.seed)]
-            parts = [(models[name], scored.rows[np.intersect1d(lines, own)]) for name, own in sets.items()]
+            parts = [(models[name], scored.rows[lines[np.isin(lines, own)]]) for name, own in sets.items()]
             return [(model, rows) for model, rows in parts if len(rows)]
 
         def inputs(model: Predictor, rows: np.ndarray) -> np.ndarray:
             return model.encoder.encode(columns_of(features.iloc[rows]))
 
-        labels, rises, permuted = scored.table_labels, [], sample(max(PERMUTED_ROWS // len(names), FEWEST_PERMUTED))
+        labels, rises = scored.table_labels, []
+        permuted = sample(max(PERMUTATION_WORK // (len(names) * len(scored.classes)), FEWEST_PERMUTED))
         for model, rows in permuted:
             # The donors come from the whole table: a test fold of one group would have little to swap.
             donors = random.integers(len(features), size=len(rows))
             rises.append(loss_rises(model, inputs(model, rows), labels[rows], inputs(model, donors)))
         permutation = _class_mean(rises, [labels[rows] for _, rows in permuted])
 
-        leading, explained = np.argsort(-permutation)[:MOST_EXPLAINED_COLUMNS], sample(EXPLAINED_ROWS)
+        gains = pd.concat([tree_gains(models[name]) for name in sets], axis=1).sum(axis=1)
+        places = pd.DataFrame([permutation, gains[names].where(gains > 0).to_numpy()]).rank(axis=1, ascending=False)
+        leading, explained = np.argsort(places.min().to_numpy())[:MOST_EXPLAINED_COLUMNS], sample(EXPLAINED_ROWS)
         sizes = [np.abs(contributions(model, inputs(model, rows), labels[rows], leading)) for model, rows in explained]
         shap = _class_mean(sizes, [labels[rows] for _, rows in explained])
 
-        gains = pd.concat([tree_gains(models[name]) for name in sets], axis=1).sum(axis=1)
         found = pd.Series(permutation, names), pd.Series(shap, pd.Index(names)[leading]), gains[gains > 0] / gains.sum()
         by_permutation, by_shap, by_trees = (series.sort_values(ascending=False, kind="stable") for series in found)
         return cls(by_permutation, by_shap, by_trees, len(sets), sum(map(len, rises)), sum(map(len, sizes)))

@@ -84,8 +84,11 @@ class Bootstrap:
         return self.weights @ np.bincount(self.units * width + cells, values, units * width).reshape(-1, width)
 
     def mean(self, values: np.ndarray) -> Estimate:
-        everyone = np.zeros(len(values), int)
-        return Estimate.of(values.mean(), self.totals(everyone, 1, values) / self.totals(everyone, 1))
+        """Of a value for each row. The imagined group's rows all have the least value seen, or the greatest."""
+        least, greatest = (rows.sum(axis=1) for rows in self.imagined(each_class=False))
+        total, count = (self.weights @ np.bincount(self.units, each) for each in (values, None))
+        drawn = (total + least * values.min() + greatest * values.max()) / (count + least + greatest)
+        return Estimate.of(values.mean(), drawn)
 
     def counts(self, predictions: np.ndarray) -> Counts:
         labels, width = self.labels, self.n_classes

@@ -12,8 +12,7 @@ from .verdict import NOT_COMPARED
 
 
 def render(summary: Mapping[str, Any]) -> str:
-    loader = PackageLoader(__package__)
-    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    pages = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
     pages.filters |= {"count": "{:,}".format, "percent": percent, "points": points, "p_value": p_value}
     pages.globals |= {"charts": charts, "disclosure": disclosure, "zip": zip}
     return pages.get_template("report.html").render(summary, verdict=Markup(NOT_COMPARED))

@@ -90,7 +90,7 @@ def summarise(
 
 def _misses(performance: Performance, classes: list[str]) -> list[dict[str, Any]]:
     """Of many classes, those that are missed most. Of a few, all, with the most urgent first."""
-    recall, misses = performance.by_class["recall"], []
+    misses: list[dict[str, Any]] = []
     for label, name in reversed(list(enumerate(classes))):
         wrong = performance.confusion[label] * (np.arange(len(classes)) != label)
         taken_for = {classes[at]: int(wrong[at]) for at in np.argsort(-wrong, kind="stable")[:2] if wrong[at]}
@@ -98,7 +98,7 @@ def _misses(performance: Performance, classes: list[str]) -> list[dict[str, Any]
         misses.append({"name": name, "rows": rows, "missed": int(wrong.sum()), "taken_for": taken_for})
     if len(misses) <= MISSES_NAMED + 1:
         return misses
-    return sorted(misses, key=lambda miss: recall[miss["name"]].value)[:MISSES_NAMED]
+    return sorted(misses, key=lambda miss: -miss["missed"] / miss["rows"])[:MISSES_NAMED]
 
 
 def _rule(settings: Settings, scored: Scored, performance: Performance) -> dict[str, Any] | None:
@@ -114,8 +114,7 @@ def _rule(settings: Settings, scored: Scored, performance: Performance) -> dict[
 
 
 def _names_in(contract: Contract) -> list[str]:
-    columns = [contract.label, *filter(None, [contract.group])]
-    names = [name for column in columns for name in (column.column, *column.aliases)]
+    names = [name for role in (contract.label, contract.group) if role for name in (role.column, *role.aliases)]
     names += [name for feature in contract.features for name in (feature.name, *feature.aliases)]
     names += [name for label, others in contract.label.classes.items() for name in (label, *others)]
     return [*names, *contract.ids, *contract.never]
