@@ -104,6 +104,11 @@ def test_a_pasted_row_needs_no_header(server, text):
     assert row["values"] == [80.5, 110, None, 50, "east"]
 
 
+def test_a_pasted_value_may_spell_a_columns_name(server):
+    (row,) = server.client.post("/page/pasted", content="\t110\t2\t50\tward").json()["rows"]
+    assert row["values"] == [None, 110, 2, 50, "ward"]
+
+
 def test_a_pasted_row_with_spare_values_is_not_guessed_at(server):
     response = server.client.post("/page/pasted", content="7\t80.5\t110\t2\t50\teast")
     assert response.status_code == 400 and "6 values, and the model takes 5" in response.text

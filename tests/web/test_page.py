@@ -55,7 +55,7 @@ def test_a_case_by_keyboard_alone(page, server):
     expect(page.locator("#warnings li")).to_contain_text(["No value for lactate", "250 is outside the training range"])
     expect(page.locator("#risks li")).to_contain_text(CLASSES)
     expect(page.locator("#drivers li")).to_have_count(5)
-    expect(page.locator("#drivers li").first).to_contain_text("pulse 250")
+    expect(page.locator("#drivers li").first).to_contain_text("pulse: 250")
 
     pulse.fill("70")
     expect(page.locator("#prediction")).to_have_count(0)  # a result never stands beside other values
@@ -114,7 +114,7 @@ def test_a_file_from_upload_to_download_at_phone_width(page, tmp_path):
 
     page.go_back()
     page.get_by_label("Find a row").clear()
-    page.get_by_role("button", name="Not scored 1").click()
+    page.get_by_role("button", name="Not scored (1)").click()
     page.get_by_role("button", name="Row 2", exact=True).click()
     expect(page.get_by_label("pulse")).to_have_accessible_description(re.compile("'fast' is not a number"))
     expect(page.locator("#prediction")).to_have_count(0)

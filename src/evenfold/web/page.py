@@ -61,14 +61,14 @@ def score_pasted(model: StoredModel, content: bytes) -> Reply:
 
 def _header_for(text: str, contract: Contract) -> str | None:
     """The line of column names for rows that came without one; None if they have their own."""
-    line = text.strip("\r\n").partition("\n")[0].rstrip("\r")
+    line, _, below = text.strip("\r\n").partition("\n")
     separator = next((mark for mark in "\t;," if mark in line), "\t")
     try:
         cells = next(csv.reader([line], delimiter=separator), [])
     except csv.Error:
         return None
     known = {name.casefold() for feature in contract.features for name in (feature.name, *feature.aliases)}
-    if not cells or known.intersection(cell.strip().casefold() for cell in cells):
+    if not cells or (below and known.intersection(cell.strip().casefold() for cell in cells)):
         return None
     if len(cells) != len(contract.features):  # Any guess at which are spare could put values under the wrong names.
         raise DataError(

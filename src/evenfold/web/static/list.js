@@ -11,7 +11,7 @@ let table, scoredBy, name, onOpen, only, start, opened;
 
 export function showList(reply, model, fileName, open) {
   [table, scoredBy, name, onOpen, only, start, opened] = [reply, model, fileName, open, undefined, 0, null];
-  $("list-title").textContent = `${name}: ${counted(table.rows.length, "row")}`;
+  $("list-title").textContent = `${name} · ${counted(table.rows.length, "row")}`;
   $("list-about").textContent = `Most urgent first. Scored by version ${table.version} of ${table.name}.`;
   fill($("account"), table.account.map((line) => el("li", {}, line)));
   $("find-row").value = "";
@@ -39,7 +39,7 @@ function filter(choice, label, count) {
     draw();
   };
   const attributes = { type: "button", "aria-pressed": choice === undefined, click };
-  return el("button", attributes, label, " ", el("strong", {}, count.toLocaleString("en")));
+  return el("button", attributes, label, " ", el("strong", {}, `(${count.toLocaleString("en")})`));
 }
 
 function draw() {
@@ -49,7 +49,7 @@ function draw() {
   const classes = scoredBy.classes.slice(-RISKS_SHOWN).reverse();
   const heading = (text, kind = "") => el("th", { scope: "col", class: kind }, text);
   const headings = [heading("Row"), table.ids.map((id) => heading(id)), heading("Class")];
-  headings.push(classes.map((name) => heading(name, "number")), heading("Notes"));
+  headings.push(classes.map((name) => heading(`Risk of ${name}`, "number")), heading("Notes"));
   fill(
     $("rows"),
     el("thead", {}, el("tr", {}, headings)),

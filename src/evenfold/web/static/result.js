@@ -101,7 +101,7 @@ function drivers(model, { class: name, contributions }, values) {
     el(
       "li",
       {},
-      el("span", {}, title, " ", shown && el("span", { class: "quiet value" }, shown)),
+      el("span", {}, title, shown && ": ", shown && el("span", { class: "quiet value" }, shown)),
       el(
         "span",
         { class: "track" },

@@ -42,7 +42,7 @@ async function usePasted() {
     $("pasted").value = "";
     $("paste").open = false;
     if (reply.rows.length === 1) openRow(model, reply.rows[0], "Pasted row", false);
-    else list(reply, "Pasted rows");
+    else list(reply, "Pasted");
   } catch (error) {
     $("paste-error").textContent = error.message;
   }
