@@ -24,13 +24,20 @@ class Feature(Strict):
     """A value outside these bounds is refused."""
     decimals: int | None = Field(None, ge=0, le=12)
     """Values are rounded half up to this precision, whichever file or request they came from."""
+    missing: tuple[str, ...] = ()
+    """What stands for a missing number here, such as -999, beside the usual marks."""
     count_over: str | None = None
     """For a rate below 1: a formula over a file's columns, by which counts in its place are divided."""
 
+    @property
+    def missing_numbers(self) -> list[float]:
+        return [float(mark) for mark in self.missing if re.fullmatch(r"[+-]?(\d*\.?\d+|inf)", mark)]
+
     @model_validator(mode="after")
     def _coherent(self) -> Self:
-        if self.kind == "category" and (self.possible or self.decimals is not None or self.count_over):
-            raise ValueError(f"{self.name} is a category, so it takes no possible, decimals or count_over")
+        for_numbers = self.possible or self.decimals is not None or self.missing or self.count_over
+        if self.kind == "category" and for_numbers:
+            raise ValueError(f"{self.name} is a category: possible, decimals, missing and count_over are for numbers")
         if self.possible and self.possible[0] > self.possible[1]:
             raise ValueError(f"the possible range of {self.name} must run from low to high")
         if self.count_over:

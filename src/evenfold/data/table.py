@@ -1,39 +1,42 @@
-"""Reading one file under a contract."""
+"""Reading one file under a contract: bytes, grid, body, the contract's columns, values."""
 
-import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..errors import DataError
+from .body import Body, counted, numbered
+from .clues import is_index_name
 from .contract import Contract
-from .formulas import evaluate, names_in
-from .values import Problems, check_columns, level_of
+from .features import FeatureReader, locate_features, only_column
+from .labels import read_groups, read_labels
+from .layout import read_body
+from .names import GROUP, LABEL, Finder, key, spellings
+from .values import Problems, listed
 
 
 @dataclass(frozen=True)
 class Table:
     features: pd.DataFrame
+    """Under the contract's names and in its order: float64, or categories of str."""
     label: pd.Series | None
+    """The contract's classes, as categories. In a table read to predict, some may be missing."""
     group: pd.Series | None
     extras: pd.DataFrame
+    """The file's other columns, untouched: text, unless the file is Parquet."""
     ids: list[str]
+    """The extras that identify a row."""
     rows: np.ndarray
+    """Row numbers as a spreadsheet shows them."""
     problems: Problems
+    """Row position, column and what is wrong there. Empty in a table read to train."""
     account: list[str]
-
-
-def read_frame(path: Path, sheet: str | None) -> pd.DataFrame:
-    with path.open("rb") as file:
-        magic = file.read(4)
-    if magic == b"PAR1":
-        return pd.read_parquet(path)
-    if magic == b"\xd0\xcf\x11\xe0":
-        return pd.read_excel(path, sheet_name=sheet or "Raw Data", engine="calamine")
-    return pd.read_csv(path, keep_default_na=False, na_values=["", "?"], low_memory=False)
+    """How the file was read, and all that was left out or converted."""
 
 
 def read_table(
@@ -43,37 +46,113 @@ def read_table(
     purpose: Literal["train", "predict"] = "train",
     sheet: str | None = None,
 ) -> Table:
-    names = {a: f.name for f in contract.features for a in f.aliases}
-    names |= dict.fromkeys(contract.label.aliases, contract.label.column)
-    frame = read_frame(path, sheet).rename(columns=names)
-    target = contract.label.column
-    if purpose == "train":
-        if target not in frame:
-            raise DataError(f"The label column {target} is missing.")
-        frame = frame[frame[target].notna()]
-    rows = frame.index.to_numpy() + 2
-    frame = frame.reset_index(drop=True)
-    for f in contract.features:
-        if f.count_over and {f.name, *names_in(f.count_over)} <= set(frame) and frame[f.name].max() >= 1:
-            frame[f.name] /= evaluate(f.count_over, frame)
-    checked = check_columns(contract, frame)
-    if purpose == "train" and checked.problems:
-        raise DataError(str(next(iter(checked.problems.values()))))
-    features = pd.DataFrame(
-        {n: pd.Categorical(v) if v.dtype == object else v for n, v in checked.columns.items()}
+    """Read a file, or raise DataError. To predict, bad rows stay in place and labels are optional."""
+    training = purpose == "train"
+    named = spellings(contract)
+    sought = {key(spelling): name for name, others in named.items() for spelling in others}
+    body = read_body(Path(path), sought, sheet)
+    finder = Finder(body, [*(s for others in named.values() for s in others), *contract.ids, *contract.never])
+    found = locate_features(body, finder, contract)
+    taken = {j for columns in found.values() for j in columns}
+
+    def spare(*names: str) -> list[int]:
+        return [j for j in finder.find(*names) if j not in taken]
+
+    label_columns = spare(*named[contract.label.column]) or spare(LABEL)
+    label = _label(body, label_columns, contract, training, finder)
+    group, group_columns = None, []
+    if stated := contract.group:
+        direct = spare(*stated.aliases)
+        source = [] if direct else spare(stated.column)
+        if group_columns := direct or source or spare(GROUP):
+            j = only_column(body, group_columns, f"the {stated.noun}")
+            group = read_groups(body, j, stated, stated.patterns if source else (), strict=training)
+        elif training:
+            body.account.append(f"There is no column {stated.column} to tell each row's {stated.noun}.")
+
+    reader = FeatureReader(body, finder, contract, found)
+    features = reader.read()
+    problems = _with_misshapen_rows(reader.problems, body, contract)
+    _refuse_if_unfit(problems, body.rows, training)
+
+    read = {*reader.used.values(), *(label_columns[:1] if label is not None else ())}
+    others = [j for j in range(len(body.names)) if j not in read]
+    identifying = {*group_columns, *(j for name in contract.ids for j in finder.find(name))}
+    identifying |= {j for j in others if is_index_name(body.headers[j])}
+    leaking = [j for name in contract.never for j in spare(name) if j in others]
+    _account_for_columns(body, leaking, [j for j in others if j not in {*leaking, *group_columns}])
+    if problems:
+        body.account.append(f"Cannot use {numbered(body.rows[list(problems)])}, for the reasons given with each.")
+    body.account.append(f"Kept {counted(len(body.rows), 'row')} and {counted(features.shape[1], 'feature')}.")
+    extras = pa.table({body.names[j]: body.columns[j] for j in others}).to_pandas(types_mapper=_exact_integers)
+    ids = [body.names[j] for j in others if j in identifying]
+    return Table(features, label, group, extras.reindex(features.index), ids, body.rows, problems, body.account)
+
+
+def _exact_integers(kind: pa.DataType) -> pd.ArrowDtype | None:
+    # With a gap, plain pandas would turn long ids into floats and lose their last digits.
+    return pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
+
+
+def _label(body: Body, columns: list[int], contract: Contract, training: bool, finder: Finder) -> pd.Series | None:
+    name = contract.label.column
+    if not columns:
+        if training:
+            others = f" (or {listed(contract.label.aliases)})" if contract.label.aliases else ""
+            raise DataError(
+                f"Training needs the label column {name}{others}, which the file lacks. {finder.hint(name)} "
+                "Set label.column in the contract, or use `evenfold predict` to score a file without labels."
+            )
+        return None
+    try:
+        label = read_labels(body, only_column(body, columns, "the label"), contract.label)
+    except DataError as error:
+        if training:
+            raise
+        body.account.append(f"Ignored the labels. {error}")
+        return None
+    if not training:
+        return label if label.notna().any() else None
+    body.drop(np.flatnonzero(label.isna()), "no label")
+    label = label.dropna().reset_index(drop=True)
+    if label.nunique() < 2:
+        found = f"only the class {label.iloc[0]}" if len(label) else "no labels"
+        raise DataError(f"{name} holds {found}. Training needs rows of at least two classes.")
+    return label
+
+
+def _with_misshapen_rows(problems: Problems, body: Body, contract: Contract) -> Problems:
+    for position in np.flatnonzero(np.isin(body.rows, list(body.misshapen))).tolist():
+        problems[position] = {contract.features[0].name: body.misshapen[body.rows[position]]}
+    return dict(sorted(problems.items()))
+
+
+def _refuse_if_unfit(problems: Problems, rows: np.ndarray, training: bool) -> None:
+    if not problems:
+        return
+    columns = Counter(name for faults in problems.values() for name in faults)
+    # Where most of a column is impossible, its possible values are in the wrong unit too.
+    as_a_whole = len(rows) >= 5 and max(columns.values()) > len(rows) / 2
+    if not (training or as_a_whole):
+        return
+    examples = []
+    for name, _ in columns.most_common(3):
+        firsts = [position for position, faults in problems.items() if name in faults][: 1 if len(columns) > 1 else 3]
+        examples += [f"Row {rows[position]}: {problems[position][name]}" for position in firsts]
+    advice = (
+        "The file seems to be standardised, rescaled or in other units: give the values as they were measured."
+        if as_a_whole and "impossible" in examples[0]
+        else "Correct or empty those cells, or change `possible`, `missing` or `kind` in the contract."
     )
-    classes = {s: name for name, others in contract.label.classes.items() for s in (name, *others)}
-    label = group = None
-    if target in frame:
-        label = frame[target].map(level_of).map(classes).astype(pd.CategoricalDtype(contract.classes))
-    ids = [name for name in contract.ids if name in frame]
-    if contract.group and contract.group.column in frame:
-        patterns = contract.group.patterns
-        ids.append(contract.group.column)
-        group = (
-            frame[contract.group.column]
-            .map(level_of)
-            .map(lambda v: next((m[1].lower() for p in patterns if (m := re.search(p, v))), v))
-        )
-    extras = frame.drop(columns=[*contract.feature_names, target], errors="ignore")
-    return Table(features, label, group, extras, ids, rows, checked.problems, [f"Read {len(rows):,} rows."])
+    raise DataError(
+        f"Impossible or unreadable values in {len(problems):,} of {counted(len(rows), 'row')} "
+        f"({numbered(rows[list(problems)], 8)}). {' '.join(examples)} {advice}"
+    )
+
+
+def _account_for_columns(body: Body, leaking: list[int], unused: list[int]) -> None:
+    if leaking:
+        names = listed((body.names[j] for j in sorted(set(leaking))), 30)
+        body.account.append(f"Left out of the features, for giving the label away: {names}.")
+    if unused:
+        body.account.append(f"Not features under the contract: {listed((body.names[j] for j in unused), 30)}.")

@@ -18,6 +18,7 @@ Cells = Sequence[Any] | np.ndarray | pd.Series
 Problems = dict[int, dict[str, str]]
 
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+NO_VALUES = "The row has no value in any column."
 _NUMBER = re.compile(NUMBER)
 _DECIMAL = re.compile(r"(-?)0*([0-9]+?)(?:\.([0-9]*?)0*)?")
 _NO_VALUE = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "#n/a", "#na", "#null!"}
@@ -26,6 +27,7 @@ _NO_VALUE |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!"}
 _NO_NUMBER = re.compile(r"none|missing|unknown|[-\u2013\u2014#?.*_/]+")
 _NESTED = (list, tuple, dict, set, np.ndarray)
 _PLAIN = {float, int, type(None)}
+_BLOCK = 8192
 _ANY_SIZE = (-1e38, 1e38)  # Tree libraries hold features as float32.
 
 
@@ -38,7 +40,7 @@ class Checked:
 
 
 def check_columns(contract: Contract, columns: Mapping[str, Cells]) -> Checked:
-    """Turn the contract's columns into values. Each is fetched once, so `columns` may make it on demand."""
+    """Turn the contract's columns into values. Other columns are ignored."""
     features = contract.features
     if absent := [feature.name for feature in features if feature.name not in columns]:
         raise DataError(f"These columns are missing: {listed(absent, 30)}.")
@@ -55,19 +57,20 @@ def check_columns(contract: Contract, columns: Mapping[str, Cells]) -> Checked:
             raise DataError(f"{name} has {len(cells)} values, but {features[0].name} has {matrix.shape[1]}.")
         if feature.kind == "number":
             values[name] = matrix[filled]
-            matrix[filled] = _numbers(cells, name, problems)
+            matrix[filled] = _numbers(cells, feature, problems)
+            if feature.missing:
+                matrix[filled, np.isin(matrix[filled], feature.missing_numbers)] = np.nan
             filled += 1
         else:
-            values[name] = _levels(cells, name, problems)
+            values[name] = _converted(cells, level_of, object, name, problems)
 
     empty = np.isnan(matrix).all(axis=0)
     for feature in features:
         if feature.kind == "category" and empty.any():
             empty &= pd.isna(values[feature.name])
     for row in empty.nonzero()[0].tolist():
-        problems.setdefault(row, {features[0].name: "The row has no value in any column."})
-    if numeric:
-        _bound_and_round(matrix, numeric, problems)
+        problems.setdefault(row, {features[0].name: NO_VALUES})
+    bound_and_round(matrix, numeric, problems)
     return Checked(values, dict(sorted(problems.items())))
 
 
@@ -116,13 +119,11 @@ def listed(items: Iterable[object], most: int = 8) -> str:
 
 def shown(cell: Any) -> str:
     """A cell as a message quotes it."""
-    text = (
-        f"{cell:.10g}" if isinstance(cell, float) else repr(str(cell)) if isinstance(cell, str) else str(cell)
-    )
+    text = f"{cell:.10g}" if isinstance(cell, float) else repr(str(cell)) if isinstance(cell, str) else str(cell)
     return text if len(text) <= 40 else f"{text[:37]}..."
 
 
-def _numbers(cells: Cells, name: str, problems: Problems) -> Any:
+def _numbers(cells: Cells, feature: Feature, problems: Problems) -> Any:
     if isinstance(cells, list | tuple):
         if _PLAIN.issuperset(map(type, cells)):
             try:
@@ -134,11 +135,11 @@ def _numbers(cells: Cells, name: str, problems: Problems) -> Any:
             return cells
     elif isinstance(cells, pd.Series) and cells.dtype.kind in "fiu":
         return cells.to_numpy(dtype=float, na_value=np.nan)
-    return _converted(cells, number_of, float, name, problems)
 
+    def convert(cell: Any) -> float:
+        return np.nan if isinstance(cell, str) and cell.strip() in feature.missing else number_of(cell)
 
-def _levels(cells: Cells, name: str, problems: Problems) -> np.ndarray:
-    return _converted(cells, level_of, object, name, problems)
+    return _converted(cells, convert, float, feature.name, problems)
 
 
 def _converted(cells: Cells, convert: Any, dtype: type, name: str, problems: Problems) -> np.ndarray:
@@ -169,26 +170,31 @@ def _converted(cells: Cells, convert: Any, dtype: type, name: str, problems: Pro
     return values
 
 
-def _bound_and_round(matrix: np.ndarray, features: list[Feature], problems: Problems) -> None:
-    bounds = np.array([feature.possible or _ANY_SIZE for feature in features])
-    outside = matrix < bounds[:, :1]
-    outside |= matrix > bounds[:, 1:]
-    if outside.any():
-        for column, row in np.argwhere(outside).tolist():
-            feature = features[column]
-            problems.setdefault(row, {})[feature.name] = impossible(feature, matrix[column, row])
-        matrix[outside] = np.nan
-    rounded = [column for column, feature in enumerate(features) if feature.decimals is not None]
-    if rounded:
-        scales = np.array([[10.0 ** (features[column].decimals or 0)] for column in rounded])
-        for start in range(0, matrix.shape[1], 8192):
-            part = matrix[rounded, start : start + 8192]
+def bound_and_round(matrix: np.ndarray, features: list[Feature], problems: Problems) -> list[Feature]:
+    """Blank impossible values and round the rest, in a matrix with a row for each feature.
+
+    Returns the features that rounding changed.
+    """
+    bounds = np.array([feature.possible or _ANY_SIZE for feature in features]).reshape(-1, 2)
+    to_round = [i for i, feature in enumerate(features) if feature.decimals is not None]
+    scales = np.array([10.0 ** (features[i].decimals or 0) for i in to_round])[:, None]
+    changed = np.zeros(len(to_round), dtype=bool)
+    for start in range(0, matrix.shape[1], _BLOCK):
+        block = matrix[:, start : start + _BLOCK]
+        outside = (block < bounds[:, :1]) | (block > bounds[:, 1:])
+        if outside.any():
+            for i, row in np.argwhere(outside).tolist():
+                problems.setdefault(start + row, {})[features[i].name] = _impossible(features[i], block[i, row])
+            block[outside] = np.nan
+        if to_round:
+            exact = block[to_round]
             # The nudge carries 0.0045, which binary fractions store a shade lower, up to 0.005.
-            whole = np.trunc(part * scales + np.copysign(0.500001, part))
-            matrix[rounded, start : start + 8192] = whole / scales
+            block[to_round] = rounded = np.trunc(exact * scales + np.copysign(0.500001, exact)) / scales
+            changed |= (np.abs(rounded - exact) > 0).any(axis=1)
+    return [features[i] for i, differs in zip(to_round, changed.tolist(), strict=True) if differs]
 
 
-def impossible(feature: Feature, value: float) -> str:
+def _impossible(feature: Feature, value: float) -> str:
     """Why a feature cannot have this value."""
     if np.isinf(value):
         return f"{feature.name} = {value} is infinite."
