@@ -70,7 +70,7 @@ def is_likely_group(name: str, cells: pd.Series) -> bool:
 def comes_in_runs(cells: pd.Series) -> bool:
     """Many values, each on a block of neighbouring rows, as a subject's id is in a table sorted by it."""
     codes, values = pd.factorize(cells)
-    runs = 1 + np.count_nonzero(np.diff(codes))
+    runs = 1 + int(np.count_nonzero(np.diff(codes)))
     return 20 <= len(values) <= len(cells) / 3 and runs <= 1.2 * len(values) and _could_name_things(cells)
 
 

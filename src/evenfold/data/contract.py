@@ -22,7 +22,7 @@ class Feature(Strict):
     aliases: tuple[str, ...] = ()
     possible: tuple[float, float] | None = None
     """A value outside these bounds is refused."""
-    decimals: int | None = Field(None, ge=0, le=12)
+    decimals: int | None = Field(default=None, ge=0, le=12)
     """Values are rounded half up to this precision, whichever file or request they came from."""
     missing: tuple[str, ...] = ()
     """What stands for a missing number here, such as -999, beside the usual marks."""

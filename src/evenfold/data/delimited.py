@@ -21,7 +21,7 @@ from .limits import check_shape
 Opener = Callable[[], IO[bytes]]
 
 # Left to choose among all code pages, the detector mistakes a table with a few accents for another script.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
 # In the order that settles ties: a comma may be a decimal mark, and a space may be anything.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _HEAD_ROWS = 100
@@ -62,8 +62,10 @@ def read_delimited(opener: Opener) -> Grid:
 
 def _decoded(opener: Opener) -> tuple[str, str]:
     with opener() as stream:
-        match = charset_normalizer.from_bytes(stream.read(), cp_isolation=_ENCODINGS, threshold=10).best()
-    if match is None or "\0\0\0" in str(match)[:100]:
+        matches = charset_normalizer.from_bytes(stream.read(), cp_isolation=_ENCODINGS, threshold=10)
+    # The detector ranks by how much the text is like prose, but bytes are never valid UTF-8 by chance.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    if match is None or str(match)[:20].count("\0") > 2:
         raise DataError("The file is not a table in a known format or encoding. Save it as CSV UTF-8 or xlsx.")
     return match.encoding + ("_sig" if match.encoding == "utf_8" and match.bom else ""), str(match)
 

@@ -10,10 +10,10 @@ import pyarrow as pa
 from ..errors import DataError
 from .audit import audit
 from .body import Body, counted
-from .clues import is_code_name, is_index_name, is_likely_group, is_likely_id, is_subject_name, restates
+from .clues import is_code_name, is_likely_group, is_likely_id, is_subject_name, restates
 from .contract import Contract, Feature, Group, Label
 from .features import levels_of, only_column
-from .labels import class_key
+from .labels import class_key, too_few_classes
 from .layout import read_body
 from .limits import check_classes
 from .names import Finder, key
@@ -77,7 +77,7 @@ def _draft(body: Body, target: str, group: str | None) -> tuple[Contract, list[s
         elif _is_dates(cells):
             ids.append(name)
             findings.append(f"{name} holds dates, which do not recur in new rows, so it is not a feature.")
-        elif is_likely_id(name if body.headers[j] else "", cells) or (is_index_name(name) and cells.is_unique):
+        elif is_likely_id(name if body.headers[j] else "", cells):
             ids.append(name)
             findings.append(f"{name} looks like an id or free text, so it is listed under `ids`, not `features`.")
         elif restates(cells, classes) and len(body.names) > 2:
@@ -138,8 +138,7 @@ def _label(body: Body, j: int) -> tuple[Label, pd.Series]:
     merged = {level: commonest_spelling.setdefault(class_key(level), level) for level in sizes.index}
     sizes = sizes.groupby(merged).sum().sort_values(ascending=False, kind="stable")
     if len(sizes) < 2:
-        found = f"only the class {sizes.index[0]}" if len(sizes) else "no labels"
-        raise DataError(f"{name} holds {found}. Training needs rows of at least two classes.")
+        raise too_few_classes(name, list(sizes.index))
     if all(map(looks_numeric, sizes.index)):
         fractions = any(re.search(r"[.,]", level) for level in sizes.index)
         if len(sizes) > 10 and (sizes.median() < 5 or len(sizes) > (20 if fractions else 50)):

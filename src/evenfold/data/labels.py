@@ -24,6 +24,11 @@ def class_key(level: str) -> str:
     return level_of(re.sub(r"^(\d+),(0{1,2})$", r"\1", text.removesuffix("."))) or text
 
 
+def too_few_classes(column: str, classes: list[str]) -> DataError:
+    found = f"only the class {classes[0]}" if classes else "no label on any row with values"
+    return DataError(f"{column} holds {found}. Training needs rows of at least two classes.")
+
+
 def read_labels(body: Body, j: int, label: Label) -> pd.Series:
     """The class of each row, missing where the cell is. Raises DataError on labels that mean no class."""
     spelt = [(s, i) for i, (name, others) in enumerate(label.classes.items()) for s in (name, *others)]

@@ -50,9 +50,9 @@ def _meaning(header: str, sought: Mapping[str, str]) -> str | None:
 
 def _find_header(grid: Grid, sought: Mapping[str, str]) -> tuple[int, int]:
     """The header's position, and how many of the sought columns it names."""
-    head = rows_of(grid.columns, 0, max(2, min(_HEAD_ROWS, 50_000 // len(grid.columns)))) if grid.height else []
-    if grid.names is not None or not head:
+    if grid.names is not None or not grid.height:
         return 0, 0
+    head = rows_of(grid.columns, 0, min(_HEAD_ROWS, 50_000 // len(grid.columns)))
     found = [len({_meaning(cell, sought) for cell in _unique(row)} - {None}) for row in head]
     filled = [sum(map(bool, row)) for row in head]
     if not any(found):  # The first full row will do to tell the user what the file has.
@@ -147,7 +147,8 @@ def _drop_notes(body: Body) -> None:
         words = sum(looks_wordy(row[j]) for j in numeric)
         recurs = any(looks_wordy(cell) and cell in below[j][2:] for j, cell in enumerate(row))
         lone = words == 1 and sum(map(looks_wordy, row)) == 1 and not all(row)
-        if recurs or any(map(looks_numeric, row)) or not (words >= 2 or lone):
+        ruled = "-" in "".join(row) and not any(cell.strip("-") for j, cell in enumerate(row) if j not in numeric)
+        if recurs or any(map(looks_numeric, row)) or not (words >= 2 or lone or (ruled and len(numeric) > 1)):
             break
         notes += 1
     body.drop(np.arange(notes), "units or notes under the column names")

@@ -34,7 +34,7 @@ def read_grids(path: Path, sheet: str | None = None) -> list[Grid]:
             magic = file.read(4)
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from None
-    opener: Opener = partial(path.open, "rb")
+    opener: Opener = partial(_unpacked, path, magic.startswith(_GZIP))
     try:
         if magic == _PARQUET:
             return [_read_parquet(path)]
@@ -47,13 +47,16 @@ def read_grids(path: Path, sheet: str | None = None) -> list[Grid]:
                     raise DataError("The file is a zip archive. Unpack it, and give the table inside.")
             return _read_workbook(path, sheet)
         if magic.startswith(_GZIP):
-            opener = lambda: cast(IO[bytes], gzip.open(path))  # noqa: E731, SIM115
             with opener() as stream:  # Seeking unpacks without keeping anything.
                 limits.check_bytes(stream.seek(limits.MAX_BYTES + 1))
         return [read_delimited(opener)]
     except _DAMAGED as error:
         cause = " ".join(str(error).split())[:200]
         raise DataError(f"The file is damaged, locked or not a table ({cause}). Save it again.") from None
+
+
+def _unpacked(path: Path, gzipped: bool) -> IO[bytes]:
+    return cast(IO[bytes], gzip.open(path) if gzipped else path.open("rb"))
 
 
 def _read_parquet(path: Path) -> Grid:

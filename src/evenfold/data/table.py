@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -14,10 +14,10 @@ from .body import Body, counted, numbered
 from .clues import is_index_name
 from .contract import Contract
 from .features import FeatureReader, locate_features, only_column
-from .labels import read_groups, read_labels
+from .labels import read_groups, read_labels, too_few_classes
 from .layout import read_body
 from .names import GROUP, LABEL, Finder, key, spellings
-from .values import Problems, listed
+from .values import NO_VALUES, Problems, listed
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,14 @@ def read_table(
     reader = FeatureReader(body, finder, contract, found)
     features = reader.read()
     problems = _with_misshapen_rows(reader.problems, body, contract)
+    if training and (empty := [row for row, faults in problems.items() if NO_VALUES in faults.values()]):
+        problems = {row: faults for row, faults in problems.items() if NO_VALUES not in faults.values()}
+        _refuse_if_unfit(problems, body.rows, training)
+        body.drop(empty, "a label, but no value of any feature")
+        features, label, group = (_without(part, empty) for part in (features, label, group))
     _refuse_if_unfit(problems, body.rows, training)
+    if training and label is not None and label.nunique() < 2:
+        raise too_few_classes(contract.label.column, list(label.unique()))
 
     read = {*reader.used.values(), *(label_columns[:1] if label is not None else ())}
     others = [j for j in range(len(body.names)) if j not in read]
@@ -87,6 +94,10 @@ def read_table(
     extras = pa.table({body.names[j]: body.columns[j] for j in others}).to_pandas(types_mapper=_exact_integers)
     ids = [body.names[j] for j in others if j in identifying]
     return Table(features, label, group, extras.reindex(features.index), ids, body.rows, problems, body.account)
+
+
+def _without(part: Any, positions: list[int]) -> Any:
+    return None if part is None else part.drop(index=positions).reset_index(drop=True)
 
 
 def _exact_integers(kind: pa.DataType) -> pd.ArrowDtype | None:
@@ -114,11 +125,9 @@ def _label(body: Body, columns: list[int], contract: Contract, training: bool, f
     if not training:
         return label if label.notna().any() else None
     body.drop(np.flatnonzero(label.isna()), "no label")
-    label = label.dropna().reset_index(drop=True)
-    if label.nunique() < 2:
-        found = f"only the class {label.iloc[0]}" if len(label) else "no labels"
-        raise DataError(f"{name} holds {found}. Training needs rows of at least two classes.")
-    return label
+    if not len(body.rows):
+        raise too_few_classes(name, [])
+    return label.dropna().reset_index(drop=True)
 
 
 def _with_misshapen_rows(problems: Problems, body: Body, contract: Contract) -> Problems:

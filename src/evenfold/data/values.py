@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ import pandas as pd
 from ..errors import DataError
 from .contract import Contract, Feature
 
-Cells = Sequence[Any] | np.ndarray | pd.Series
+Cells: TypeAlias = Sequence[Any] | np.ndarray | pd.Series
 Problems = dict[int, dict[str, str]]
 
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
@@ -68,7 +68,7 @@ def check_columns(contract: Contract, columns: Mapping[str, Cells]) -> Checked:
     for feature in features:
         if feature.kind == "category" and empty.any():
             empty &= pd.isna(values[feature.name])
-    for row in empty.nonzero()[0].tolist():
+    for row in np.flatnonzero(empty).tolist():
         problems.setdefault(row, {features[0].name: NO_VALUES})
     bound_and_round(matrix, numeric, problems)
     return Checked(values, dict(sorted(problems.items())))
@@ -154,8 +154,8 @@ def _converted(cells: Cells, convert: Any, dtype: type, name: str, problems: Pro
     ):
         plain = cells if isinstance(cells, pd.Series | np.ndarray) else np.array(cells, dtype=object)
         codes, distinct = pd.factorize(plain, use_na_sentinel=False) if plain.ndim == 1 else (None, cells)
-    values = np.full(len(distinct), None, dtype=dtype)
-    faults = {}
+    values: np.ndarray = np.full(len(distinct), None, dtype=dtype)
+    faults: dict[int, str] = {}
     for position, cell in enumerate(distinct):
         try:
             values[position] = convert(cell)

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evenfold.data.contract import Contract, load_contract
+from evenfold.data.formulas import evaluate
+from evenfold.errors import SettingsError
+
+BASE = {"label": {"column": "y", "classes": {"a": [], "b": []}}, "features": [{"name": "x"}]}
+NAMES = st.text(min_size=1) | st.sampled_from(["NO", "1", "null", "1e3", "a: b", "a\x85b", "~", "="])
+
+
+@given(st.lists(NAMES, min_size=4, max_size=4, unique=True))
+def test_yaml_keeps_any_name(names):
+    label = {"column": names[0], "classes": {names[1]: [], names[2]: []}}
+    contract = Contract(label=label, features=[{"name": names[3]}])
+    assert Contract.parse(yaml.safe_load(contract.to_yaml()), "test") == contract
+
+
+def test_the_ctg_contract_survives_a_round_trip(tmp_path):
+    (tmp_path / "copy.yaml").write_text(load_contract("ctg").to_yaml(), encoding="utf-8")
+    assert load_contract(tmp_path / "copy.yaml") == load_contract("ctg")
+    with pytest.raises(SettingsError, match="one of: ctg"):
+        load_contract("cgt")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"features": [{"name": "x"}, {"name": "x"}]}, "two features"),
+        ({"features": [{"name": "y"}]}, "also the label"),
+        ({"never": ["x"]}, "also under never"),
+        ({"ids": ["x"]}, "also under ids"),
+        ({"group": {"column": "x"}}, "also the group"),
+        ({"derived": {"d": "x + z"}}, "'z' is not a feature"),
+        ({"derived": {"d": "abs(x)"}}, "may hold only"),
+        ({"derived": {"d": "x.real"}}, "may hold only"),
+        ({"label": {"column": "y", "classes": {"a": [1], "b": [1]}}}, "two classes"),
+    ],
+)
+def test_incoherent_contracts_are_refused(change, cause):
+    with pytest.raises(SettingsError, match=cause):
+        Contract.parse(BASE | change, "test")
+
+
+def test_formulas():
+    columns = {"a": np.array([6.0, 1, 0]), "b c": np.array([2.0, 0, 0])}
+    np.testing.assert_array_equal(evaluate("-a / 'b c' + 2 ** 2", columns), [1, np.nan, np.nan])

@@ -1,0 +1,114 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from evenfold.data.audit import audit
+from evenfold.data.infer import contract_of_frame, infer_contract
+from evenfold.data.table import read_table
+from evenfold.errors import DataError
+
+ROWS = 300
+RNG = np.random.default_rng(0)
+PLAIN = pd.DataFrame(
+    {
+        "weight": RNG.normal(70, 9, ROWS).round(4),
+        "town": RNG.choice(["Oslo", "Bern", "None", "?"], ROWS),
+        "y": RNG.choice(["ill", "well", "weak"], ROWS, p=[0.1, 0.7, 0.2]),
+    }
+)
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(frame=PLAIN, **columns):
+        frame.assign(**columns).to_csv(tmp_path / "table.csv", index=False)
+        return tmp_path / "table.csv"
+
+    return save
+
+
+def test_a_plain_table_raises_no_alarm(save):
+    contract, findings = infer_contract(save(), "Y")
+    assert contract.classes == ["well", "weak", "ill"]
+    assert [(f.name, f.kind, f.possible) for f in contract.features] == [
+        ("weight", "number", None),
+        ("town", "category", None),
+    ]
+    assert len(findings) == 1
+
+
+def test_safe_defaults(save):
+    path = save(
+        visit_id=RNG.permutation(ROWS) * 7,
+        patient_nbr=RNG.integers(0, 80, ROWS),
+        ward_id=RNG.integers(0, 4, ROWS),
+        seen=pd.date_range("2024-01-01", periods=30).repeat(10),
+        coded=PLAIN.y.map({"ill": 2, "weak": 1, "well": 0}),
+        constant=1,
+        empty=None,
+        dose=["<0.5", *RNG.random(ROWS - 1)],
+    )
+    contract, findings = infer_contract(path, "y")
+    assert (contract.group.column, contract.group.noun) == ("patient_nbr", "patient")
+    assert (contract.ids, contract.never) == (("visit_id", "seen"), ("coded",))
+    assert [(f.name, f.kind) for f in contract.features[2:]] == [("ward_id", "category"), ("dose", "number")]
+    assert read_table(path, contract).features.dose.isna().sum() == 1
+    for name in ("visit_id", "patient_nbr", "seen", "coded", "constant", "empty", "<0.5"):
+        assert name in " ".join(findings)
+
+
+def test_parquet_gives_the_same_contract(save, tmp_path):
+    frame = PLAIN.assign(flag=PLAIN.weight > 70, seen=pd.date_range("2024-01-01", periods=ROWS))
+    frame.assign(tags=[["a"]] * ROWS).to_parquet(tmp_path / "table.parquet")
+    assert infer_contract(tmp_path / "table.parquet", "y")[0] == infer_contract(save(frame), "y")[0]
+
+
+def test_any_column_names(save):
+    names = ["a", "A", "a b", "a_b", "x+", "x-", "NO", "1", "null", "[t]: {é}", "twice", "twice", "", "label"]
+    numbers = pd.DataFrame(np.random.default_rng(1).random((ROWS, len(names))), columns=names)
+    path = save(numbers, y=PLAIN.y)
+    np.testing.assert_array_equal(read_table(path, infer_contract(path, "y")[0]).features, numbers)
+
+
+def test_a_doubtful_leak_is_named_but_kept(save):
+    pattern = PLAIN.y + RNG.choice(["1", "2"], ROWS)
+    contract, findings = infer_contract(save(pattern=pattern), "y")
+    assert "pattern" in contract.feature_names
+    assert findings[-1].startswith("pattern alone gives the label away")
+    _, findings = infer_contract(save(**pd.get_dummies(pattern, dtype=int)), "y")
+    assert "ill1, ill2, weak1, weak2" in findings[-1]
+
+
+def test_the_audit_names_ids_groups_copies_and_conflicts(save):
+    frame = PLAIN.assign(number=range(ROWS), subject=np.arange(ROWS) // 5)
+    frame = pd.concat([frame, frame.head(1).assign(y="other")])
+    contract = contract_of_frame(frame.drop(columns="y"), [*PLAIN.y.unique(), "other"])
+    path = save(frame.rename(columns={"y": "label"}).assign(visit_id=range(ROWS + 1)))
+    said = " ".join(audit(read_table(path, contract), contract))
+    assert "subject looks like a group" in said
+    assert "1 of 301 rows repeat" in said
+    assert "conflicting label (rows 2, 302)" in said
+    contract = contract_of_frame(frame[["weight", "number"]], list(frame.y.unique()))
+    table = read_table(save(frame.head(ROWS).rename(columns={"y": "label"})), contract)
+    assert any(finding.startswith("number looks like an id") for finding in audit(table, contract))
+
+
+@pytest.mark.parametrize(
+    ("target", "columns", "cause"),
+    [
+        ("weight", {}, "continuous"),
+        ("wieght", {}, "Did you mean 'weight'"),
+        ("y", {"y": "well"}, "only the class well"),
+        ("y", {"y": [f"c{i % 150}" for i in range(ROWS)]}, "100 classes"),
+        ("y", {"weight": 1, "town": "Oslo"}, "No column is left"),
+    ],
+)
+def test_errors(save, target, columns, cause):
+    with pytest.raises(DataError, match=cause):
+        infer_contract(save(**columns), target)
+
+
+def test_contract_of_frame():
+    contract = contract_of_frame(pd.DataFrame({0: [1.5], "label": ["a"], "flag": [True]}), ["x", "y"])
+    assert [(f.name, f.kind[0]) for f in contract.features] == [("0", "n"), ("label", "c"), ("flag", "c")]
+    assert contract.label.column == "label_"
