@@ -34,7 +34,7 @@ def test_the_interval_covers_the_truth_about_95_times_in_100(name, groups, recal
     random, covered = np.random.default_rng(0), 0
     for seed in range(STUDIES):
         study = grouped_study(random, groups, recalls, likeness, unevenness)
-        _, low, high = balanced_accuracy_interval(*study, len(groups), draws=300, seed=seed)
+        _, low, high = balanced_accuracy_interval(*study, len(groups), draws=500, seed=seed)
         covered += low <= np.mean(recalls) <= high
     print(f"\n{name}: {covered / STUDIES:.1%}")
     assert 0.92 <= covered / STUDIES <= 0.99

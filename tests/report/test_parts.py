@@ -40,6 +40,12 @@ def test_no_quoted_cell_reaches_the_report(cell):
     assert without_cells([note], ["age"]) == ["The model's column 'age' holds …."]
 
 
+def test_a_cell_cut_short_is_hidden_and_what_explains_the_reading_stays():
+    kept = "Read the workbook's sheet 'Raw Data'. age is missing ('#', 'NaN'). Read '0,5' as 0.5, and 'ILL' as ill."
+    cut = f"Row 3 holds {repr('Ann Lee of ' * 9)[:37]}... in 'age'."
+    assert without_cells([kept, cut], ["age", "ill"]) == [kept, "Row 3 holds … in 'age'."]
+
+
 @given(st.floats(-1e30, 1e30), st.floats(0, 1e30))
 def test_an_axis_has_a_few_ticks_that_span_the_values(low, length):
     axis = Axis.around("", low, low + length)

@@ -75,7 +75,7 @@ def test_the_report_states_the_figures_and_names_no_patient(full):
     assert f"{metrics['balanced_accuracy']:.1%} balanced accuracy" in text
     assert f"for “critical”. On unseen rows it was {metrics['recall']['critical']:.1%}" in text
     assert f"Its mean size was {metrics['set_size']:.2f}" in text
-    assert "Permutation pulse" in text and "SHAP pulse" in text
+    assert re.search("Permutation (pulse|pressure) .*SHAP (pulse|pressure) .*trees' own (pulse|pressure) ", text)
     assert "Mean cost of a row" in text and "acute" in text
     assert not re.search(r"P\d{4}|\bnan\b|demo|near 100%", page_of(full))
     assert full.work("evaluate/report.html").read_bytes() == full.report("report.html").read_bytes()
@@ -98,7 +98,7 @@ def test_a_second_run_writes_the_same_bytes_but_for_a_demo_notice_and_the_notes(
 @pytest.mark.parametrize(
     "split",
     [
-        {"scheme": "kfold", "outer_folds": 7},
+        {"scheme": "kfold", "outer_folds": 6},
         {"scheme": "holdout"},
         {"scheme": "monte_carlo", "sampled_splits": 2},
         {"scheme": "leave_one_out", "sampled_splits": 20},
@@ -107,7 +107,7 @@ def test_a_second_run_writes_the_same_bytes_but_for_a_demo_notice_and_the_notes(
     ids=lambda split: split["scheme"],
 )
 def test_every_scheme_gets_a_report(evaluated, split):
-    project = evaluated(made_table(patients=30), split=split)
+    project = evaluated(made_table(patients=60 if split["scheme"] == "kfold" else 30), split=split)
     metrics, rows = results_of(project)
     assert metrics["balanced_accuracy"] == pytest.approx(balanced_accuracy_score(rows["label"], rows["prediction"]))
     assert f"on {rows['row'].nunique()} tested rows from {rows['group'].nunique()} patients" in text_of(project)
@@ -120,6 +120,15 @@ def test_a_nearly_perfect_score_points_to_the_audit_and_the_column(evaluated):
     assert 'href="#audit"' in page_of(project)
     assert "check that “age”" in text_of(project)
     assert not re.search(r"P\d{4}", page_of(project))
+
+
+def test_one_category_and_a_class_of_five_rows_are_enough(evaluated):
+    table = made_table(patients=20)[["ward", "state"]]
+    table = table.drop(table.index[table["state"] == "critical"][5:])
+    contract = {"group": None, "features": [{"name": "ward", "kind": "category"}]}
+    text = text_of(evaluated(table, contract, split={"independent_rows": True, "outer_folds": 5}))
+    assert "critical had few independent rows to test on" in text
+    assert "There is nothing to compare" in text and "no trees" in text
 
 
 @pytest.fixture(scope="module")

@@ -68,8 +68,11 @@ class Bootstrap:
         self.labels, self.n_classes, self.seed = labels, n_classes, seed
         random, codes = np.random.default_rng(seed), pd.factorize(groups, use_na_sentinel=False)[0]
         self.units = (random.permutation(codes.max() + 1) % MOST_UNITS)[codes]
-        self.groups = np.bincount(pd.unique(codes * n_classes + labels) % n_classes, minlength=n_classes)
+        cells, sizes = np.unique(codes * n_classes + labels, return_counts=True)
+        self.groups = np.bincount(cells % n_classes, minlength=n_classes)
         """How many groups have rows of each class."""
+        self.usual_size = np.sqrt(ratio(np.bincount(cells % n_classes, sizes**2, n_classes), self.groups))
+        """Of a group in each class. Large groups count for more, since they move a result more."""
         sway = ratio(np.ones(n_classes), self.groups**2)
         self.sway = sway / sway.sum()
         """How much one more group of each class could move a mean over the classes."""
@@ -98,8 +101,7 @@ class Bootstrap:
     def imagined(self, each_class: bool) -> tuple[np.ndarray, np.ndarray]:
         """Draw by class: the imagined group's right rows and its wrong rows. Overall figures get just one group."""
         random, width = np.random.default_rng([self.seed, 1]), self.n_classes
-        usual_size = ratio(np.bincount(self.labels, minlength=width), self.groups)
-        added = random.standard_exponential((len(self.weights), width)) * usual_size
+        added = random.standard_exponential((len(self.weights), width)) * self.usual_size
         if not each_class:
             # One for each of many classes would drag their mean towards a half.
             added *= random.multinomial(1, self.sway, len(added))

@@ -19,11 +19,8 @@ MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 4_000, 600, 200_000
 FEWEST_GROUPS_IN_A_CLASS = 3 * FOLDS
 # A few huge groups are thinned after all, once they are this many times too large.
 MOST_EXCESS = 5
-MODEL = Recipe(
-    "lightgbm",
-    {"trees": 30, "learning_rate": 0.2, "num_leaves": 12, "colsample_bytree": 0.5, "max_bin": 63},
-    imbalance="weights",
-)
+MODEL = {"trees": 30, "learning_rate": 0.2, "num_leaves": 12, "max_bin": 63}
+COLUMNS_IN_A_TREE = 15
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,8 @@ def whole_groups(units: Units, most_rows: int, seed: int) -> np.ndarray:
 
 
 def _out_of_fold(X: np.ndarray, y: np.ndarray, levels: np.ndarray, folds: np.ndarray, seed: int) -> np.ndarray:
+    recipe = Recipe("lightgbm", MODEL | {"colsample_bytree": min(0.5, COLUMNS_IN_A_TREE / X.shape[1])}, "weights")
     predictions = np.zeros(len(y), int)
     for test in (folds == fold for fold in np.unique(folds)):
-        predictions[test] = fit_member(MODEL, X[~test], y[~test], levels, seed).evidence(X[test]).argmax(axis=1)
+        predictions[test] = fit_member(recipe, X[~test], y[~test], levels, seed).evidence(X[test]).argmax(axis=1)
     return predictions
