@@ -142,24 +142,24 @@ def load_test(url, server, project, other, features, seconds):
                 counts["errors"] += 1
         return counts
 
-    def move(at, version, *command):
+    def move(at, version, command, *arguments):
         time.sleep(max(0, start + at - time.monotonic()))
-        project.evenfold(*command)
+        command(Project(project.path, project.path), *arguments)
         moved = time.monotonic()
         while seen.get(version, 0) < moved and time.monotonic() < start + seconds:
             time.sleep(0.01)
         delays.append(time.monotonic() - moved if seen.get(version, 0) >= moved else float("inf"))
 
     first = orjson.loads(Client(url).post(bodies[1])[1])["predictions"][0]["model_version"]
-    with ThreadPoolExecutor(CLIENTS + 1) as pool:
+    with ThreadPoolExecutor(CLIENTS + 2) as pool:
         clients = [pool.submit(hammer, number) for number in range(CLIENTS)]
-        moves = pool.submit(
-            lambda: (move(seconds / 3, other, "promote", other), move(2 * seconds / 3, first, "rollback"))
-        )
+        promotion = pool.submit(move, seconds / 3, other, versions.promote, other)
+        rollback = pool.submit(move, 2 * seconds / 3, first, versions.rollback)
         while time.monotonic() < start + seconds:
             memory.append(sum(process.memory_info().rss for process in (server, *server.children(recursive=True))))
             time.sleep(0.25)
-    moves.result()
+    promotion.result()
+    rollback.result()
     counts = sum((client.result() for client in clients), Counter())
     tenths = [median(part) / 1e6 for part in np.array_split(memory, 10)]
     print(f"{seconds} s of load from {CLIENTS} clients: {counts.total() / seconds:,.0f} requests a second")

@@ -18,13 +18,17 @@ def records_of(rows):
 
 
 @pytest.fixture(scope="module")
-def both(server):
+def standard(server):
+    with server.project.mlflow_serving() as url:
+        yield url
+
+
+@pytest.fixture
+def both(server, standard):
     """Posts one request to this server and to `mlflow models serve`."""
-    with server.project.mlflow_serving() as standard:
-        yield lambda **request: [
-            server.client.post(f"{url}/invocations", **request).raise_for_status().json()
-            for url in (server.url, standard)
-        ]
+    return lambda **request: [
+        server.client.post(f"{url}/invocations", **request).raise_for_status().json() for url in (server.url, standard)
+    ]
 
 
 @pytest.mark.parametrize("rows", [5, 600], ids=["inline", "in a worker"])
@@ -68,6 +72,17 @@ def test_only_mlflow_takes_the_word_none_in_csv_for_a_gap(both):
     ours, theirs = both(content=f"{HEADER}\n80,110,2,50,None\n", headers=CSV)
     assert ours["predictions"][0]["warnings"] == []
     assert theirs["predictions"][0]["warnings"] == ["ward: missing"]
+
+
+def test_where_else_the_servers_differ(server, standard):
+    def statuses(body):
+        urls = (f"{url}/invocations" for url in (server.url, standard))
+        return [server.client.post(url, content=body, headers=JSON).status_code for url in urls]
+
+    some_keys = json.dumps({"dataframe_records": [ROW, {"pulse": 80}]})
+    for body in (one(pulse=True), one(pulse=float("nan")), one().replace('"age"', '"age": 1, "age"'), some_keys):
+        assert statuses(body) == [400, 200]
+    assert statuses(one(pulse="?")) == [200, 400]
 
 
 def one(**changes):

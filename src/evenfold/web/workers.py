@@ -1,6 +1,7 @@
 """Jobs that take more than a moment run in other processes, where they cannot hold up one-row requests."""
 
 import gc
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -67,6 +68,8 @@ def _work(job: Job, key: UUID, model: StoredModel | None, arguments: tuple[Any, 
 
 
 def _set_up() -> None:
+    if hasattr(os, "nice"):
+        os.nice(5)  # where cores are few, small requests go first
     # A small upload can unpack to a huge table. With these, the reader refuses it before the work starts.
     reader_limits.MAX_BYTES, reader_limits.MAX_ROWS = MOST_UNPACKED_BYTES, MOST_ROWS
     reader_limits.MAX_CELLS = MOST_CELLS
