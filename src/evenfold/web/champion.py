@@ -22,8 +22,8 @@ class Champion:
     def __init__(self, project: Project) -> None:
         self.model: StoredModel | None = None
         self._project = project
-        self._served: tuple[str, ...] = ()
-        self._tried: tuple[tuple[str, ...], float] = ((), 0)
+        self._served: tuple[object, ...] = ()
+        self._tried: tuple[tuple[object, ...], float] = ((), 0)
         self._trouble = ""
         self._looked = threading.Event()
 
