@@ -30,5 +30,5 @@ HEALTHCHECK --interval=60s CMD ["python", "-c", "from evenfold.project import Pr
 CMD ["evenfold", "run"]
 
 FROM base AS serve
-HEALTHCHECK --interval=10s --start-period=60s CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/ping', timeout=5)"]
+HEALTHCHECK --interval=10s --start-period=60s CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/health', timeout=5)"]
 CMD ["evenfold", "serve", "--host", "0.0.0.0", "--port", "8000"]

@@ -139,3 +139,18 @@ def wait_until(condition, seconds=180):
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.05)
+
+
+def registry_of(folder, uri=None):
+    """A real MLflow client on a project's store."""
+    from mlflow import MlflowClient
+
+    uri = uri or f"sqlite:///{folder.path / 'mlflow.db'}"
+    return MlflowClient(uri, uri)
+
+
+def champion_of(folder):
+    """The version that answers, as a user finds out: by scoring a file."""
+    made_table(5, patients=1).to_csv(folder.path / "one.csv", index=False)
+    folder.evenfold("predict", "one.csv", "-o", "scored.csv")
+    return pd.read_csv(folder.path / "scored.csv")["model_version"][0]

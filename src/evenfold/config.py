@@ -28,13 +28,13 @@ class DataSettings(Strict):
 
 class SplitSettings(Strict):
     scheme: Scheme = "stratified"
-    outer_folds: int = Field(5, ge=2, le=100)
-    inner_folds: int = Field(3, ge=2, le=20)
-    repeats: int = Field(2, ge=1, le=50)
+    outer_folds: int = Field(default=5, ge=2, le=100)
+    inner_folds: int = Field(default=3, ge=2, le=20)
+    repeats: int = Field(default=2, ge=1, le=50)
     test_share: Share = 0.2
     leave_out: Count = 10
-    sampled_splits: int = Field(10, ge=1, le=5000)
-    holdout: float = Field(0, ge=0, le=0.5)
+    sampled_splits: int = Field(default=10, ge=1, le=5000)
+    holdout: float = Field(default=0, ge=0, le=0.5)
     independent_rows: bool = False
 
 
@@ -48,19 +48,21 @@ class PreparationSettings(Strict):
 class TuneSettings(Strict):
     preset: Preset = "default"
     trials: Count | None = None
-    time_limit: float | None = Field(None, gt=0)
+    time_limit: float | None = Field(default=None, gt=0)
     sampler: Literal["tpe", "random", "grid"] = "tpe"
     families: tuple[str, ...] = Field(
-        ("lightgbm", "xgboost", "catboost", "extra_trees", "logistic_regression"), min_length=1
+        default=("lightgbm", "xgboost", "catboost", "extra_trees", "logistic_regression"), min_length=1
     )
     space: dict[str, dict[str, Annotated[tuple[Any, ...], Field(min_length=1)]]] = {}
-    imbalance: tuple[Imbalance, ...] = Field(("none", "weights", "smote", "oversample", "undersample"), min_length=1)
+    imbalance: tuple[Imbalance, ...] = Field(
+        default=("none", "weights", "smote", "oversample", "undersample"), min_length=1
+    )
     preparation: PreparationSettings = PreparationSettings()
     ensemble: Literal["greedy", "soft", "hard", "weighted", "stacking", "none"] = "greedy"
     winner: Literal["best", "ensemble"] = "best"
     coverage: Share = 0.9
     costs: dict[str, dict[str, Annotated[float, Field(ge=0)]]] = {}
-    recall_floor: Floors = Field({}, max_length=1)
+    recall_floor: Floors = Field(default={}, max_length=1)
     workers: Count | None = None
     scheduler: str | None = None
 
@@ -82,18 +84,18 @@ class TuneSettings(Strict):
 
 
 class EvaluateSettings(Strict):
-    bootstrap: int = Field(1000, ge=100, le=100_000)
+    bootstrap: int = Field(default=1000, ge=100, le=100_000)
     subgroups: tuple[str, ...] = ()
 
 
 class RegisterSettings(Strict):
-    name: str = Field("fetal-health", pattern=r"^[\w][\w.-]*$", max_length=200)
+    name: str = Field(default="fetal-health", pattern=r"^[\w][\w.-]*$", max_length=200)
     recall_floor: Floors = {}
 
 
 class Settings(Strict):
     format: Literal[1] = 1
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     data: DataSettings = DataSettings()
     split: SplitSettings = SplitSettings()
     tune: TuneSettings = TuneSettings()

@@ -54,7 +54,7 @@ def test_each_handling_of_imbalance_gives_risks_at_the_training_prevalence(imbal
     [
         ({"scaling": "minmax"}, [9]),
         ({"scaling": "standard", "polynomial": True}, [19]),
-        ({"drop_correlated": 0.55}, range(1, 9)),
+        ({"drop_correlated": 0.48}, range(1, 9)),
         ({"selection": "anova"}, range(1, 6)),
         ({"selection": "rfe"}, range(1, 6)),
     ],

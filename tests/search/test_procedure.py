@@ -74,6 +74,17 @@ def test_finished_work_is_reused_only_while_it_is_still_right(tmp_path):
     assert reused()[0].equals(first)
 
 
+def test_a_large_table_is_searched_on_a_sample_and_refitted_on_more():
+    random = np.random.default_rng(0)
+    y = random.choice(3, 9000, p=[0.7, 0.29, 0.01])
+    features = pd.DataFrame({"x": random.normal(3 * y), "noise": random.normal(size=9000)})
+    found, score, _ = nested(features, y, np.arange(9000), preset="quick")
+    final = found.outcomes[FINAL]
+    assert final.record["search_rows"] <= 2500 and score > 0.85
+    risks = final.predictor.risks(features.to_numpy())
+    np.testing.assert_allclose(risks.mean(axis=0), np.bincount(y) / 9000, atol=0.02)
+
+
 def test_a_failed_trial_is_recorded_and_the_search_goes_on():
     space = {"logistic_regression": {"C": [-1.0, 1.0]}}
     found, score, _ = nested(

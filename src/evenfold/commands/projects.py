@@ -1,5 +1,6 @@
 """Making a project, running its pipeline, and looking at its runs."""
 
+import fcntl
 import os
 import shutil
 import subprocess
@@ -76,6 +77,7 @@ def _write(folder: Path, files: dict[str, str], settings: dict[tuple[str, str], 
 
 def run(project: Project, arguments: Sequence[str]) -> NoReturn:
     _ = project.settings  # a typo is refused before DVC starts
+    _wait_for_turn(project.work("run.lock"))
     local = project.root / ".dvc" / "config.local"
     without_git = not _in_git(project.root)
     if without_git != (local.exists() and "no_scm = true" in local.read_text()):
@@ -97,6 +99,18 @@ def ui(project: Project, port: int) -> NoReturn:
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     address = ["--host", "127.0.0.1", "--port", str(port), "--workers", "1", "--uvicorn-opts", "--log-level warning"]
     _become("mlflow", "server", "--backend-store-uri", store.uri, "--no-serve-artifacts", *address)
+
+
+def _wait_for_turn(path: Path) -> None:
+    """DVC fails when another run holds its files. This lock outlives `_become`, and ends with the process."""
+    path.parent.mkdir(exist_ok=True)
+    lock = os.open(path, os.O_CREAT | os.O_RDWR, 0o666)
+    os.set_inheritable(lock, True)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        print("Waiting for another run in this project to finish.", flush=True)
+        fcntl.flock(lock, fcntl.LOCK_EX)
 
 
 def _in_git(folder: Path) -> bool:

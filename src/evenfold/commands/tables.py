@@ -52,9 +52,10 @@ def describe_new_table(
     else:
         raise SettingsError("Give either --target COLUMN, with --group COLUMN if there is one, or --contract ctg.")
     table = read_table(file, contract, sheet=sheet)
+    notes = notes or audit(table, contract)
     _try_split(table, contract)
     slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:100] or "model"
-    return slug, text, list(dict.fromkeys([*table.account, *notes, *audit(table, contract)]))
+    return slug, text, [*table.account, *notes]
 
 
 def _try_split(table: Table, contract: Contract) -> None:

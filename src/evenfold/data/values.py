@@ -38,6 +38,13 @@ class Checked:
     problems: Problems
     """Row position, column and what is wrong there."""
 
+    def or_refuse(self) -> dict[str, np.ndarray]:
+        """The columns, for callers where one bad cell refuses all."""
+        if not self.problems:
+            return self.columns
+        faults = [f"Row {row + 1}: {why}" for row, whys in self.problems.items() for why in whys.values()]
+        raise DataError(" ".join(faults[:5]) + (f" And {len(faults) - 5:,} more." if len(faults) > 5 else ""))
+
 
 def check_columns(contract: Contract, columns: Mapping[str, Cells]) -> Checked:
     """Turn the contract's columns into values. Other columns are ignored."""

@@ -31,7 +31,7 @@ def baseline_of(features: pd.DataFrame, predictions: pd.Series, groups: np.ndarr
     """`predictions` are class names from the outer folds, indexed by row position."""
     sizes = np.bincount(groups)
     return {
-        "group_size": float(sizes @ sizes / sizes.sum()),
+        "group_size": _group_size(sizes),
         "features": {name: _column_baseline(column, groups) for name, column in features.items()},
         "predictions": _column_baseline(predictions, groups[predictions.index]),
     }
@@ -43,7 +43,7 @@ def shifts(
     """Without `groups`, the rows are taken to come from subjects with as many rows as in training."""
     rows = len(features)
     sizes = None if groups is None else np.bincount(groups)
-    group_size = min(baseline["group_size"], rows) if sizes is None else sizes @ sizes / rows
+    group_size = min(baseline["group_size"], rows) if sizes is None else _group_size(sizes)
     columns = [(str(name), column, baseline["features"][name]) for name, column in features.items()]
     columns.append(("predicted class", predictions, baseline["predictions"]))
     level = FALSE_ALARMS / sum(len(known["shares"]) for *_, known in columns)
@@ -67,7 +67,7 @@ def _column_baseline(column: pd.Series, groups: np.ndarray) -> dict[str, Any]:
         known = {"levels": counts.index[counts >= 5].tolist()}
     events, sizes = _events(column, known).values(), np.bincount(groups)
     alike = np.array([_likeness(event, groups, sizes) for event in events])
-    independent = _independent_rows(len(groups), sizes @ sizes / len(groups), alike)
+    independent = _independent_rows(len(groups), _group_size(sizes), alike)
     shares = [float(event.mean()) for event in events]
     return known | {"shares": shares, "likeness": alike.tolist(), "independent_rows": independent.tolist()}
 
@@ -79,6 +79,11 @@ def _likeness(event: np.ndarray, groups: np.ndarray, sizes: np.ndarray) -> float
         return 1.0
     totals = np.bincount(groups, centred)
     return float(np.clip((totals @ totals - centred @ centred) / pairs / centred.var(), 0, 1))
+
+
+def _group_size(sizes: np.ndarray) -> float:
+    """The size of a random row's group."""
+    return float(sizes @ sizes / sizes.sum())
 
 
 def _independent_rows(rows: int, group_size: float, likeness: np.ndarray) -> np.ndarray:

@@ -12,12 +12,10 @@ from ..errors import DataError
 from .calibration import Calibration
 from .combining import Combiner
 from .decision import DecisionRule
-from .encoding import Columns, Encoder
+from .encoding import Encoder
 from .explain import explain_rows
 from .member import Member
 from .profile import Profile
-
-PROBLEMS_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -54,9 +52,10 @@ class Predictor:
         return self.ensemble.risks(self.encoder.extend(inputs))
 
     def decide(self, risks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The predicted class of each row, and a mask of its plausible ones, which always holds the former."""
+        """The predicted class of each row, and a mask of its plausible ones."""
         predictions, plausible = self.rule(risks), risks >= self.thresholds
-        plausible[np.arange(len(risks)), predictions] = True
+        # Nobody would accept that the flagged class, or the most probable one, has been ruled out.
+        plausible[np.arange(len(risks)), [predictions, risks.argmax(axis=1)]] = True
         return predictions, plausible
 
     def answer(self, cells: Mapping[str, Any], explain: str | None = None) -> dict[str, list[Any]]:
@@ -64,12 +63,7 @@ class Predictor:
 
         Stored models are called through this method, so its arguments and result are part of their format.
         """
-        checked = check_columns(self.contract, cells)
-        if checked.problems:
-            raise DataError(_describe(checked.problems))
-        return self._answer(checked.columns, explain)
-
-    def _answer(self, columns: Columns, explain: str | None) -> dict[str, list[Any]]:
+        columns = check_columns(self.contract, cells).or_refuse()
         inputs, classes = self.encoder.encode(columns), self.contract.classes
         if not len(inputs):
             raise DataError("There are no rows to score.")
@@ -87,9 +81,3 @@ class Predictor:
 
 def _named(classes: Sequence[str], chosen: Sequence[bool]) -> list[str]:
     return [name for name, kept in zip(classes, chosen, strict=True) if kept]
-
-
-def _describe(problems: Mapping[int, Mapping[str, str]]) -> str:
-    faults = [f"Row {row + 1}: {why}" for row in sorted(problems) for why in problems[row].values()]
-    more = f" And {len(faults) - PROBLEMS_SHOWN} more." if len(faults) > PROBLEMS_SHOWN else ""
-    return " ".join(faults[:PROBLEMS_SHOWN]) + more

@@ -103,7 +103,7 @@ def _select(X: np.ndarray, y: np.ndarray, settings: PreparationSettings, keep: i
     if settings.drop_correlated:
         correlation = np.abs(scaled.T @ scaled) / len(scaled)
         distinct: list[int] = []
-        for column in kept:
+        for column in kept.tolist():
             if not (correlation[column, distinct] > settings.drop_correlated).any():
                 distinct.append(column)
         kept = np.array(distinct, int)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..config import Preset, TuneSettings
+from ..config import Imbalance, Preset, TuneSettings
 from ..models.families import Family
 
 
@@ -25,19 +25,41 @@ PRESETS: dict[Preset, Effort] = {
     "thorough": Effort(trials=5, search_rows=20_000, refit_ratio=20, members=8),
 }
 
-# The `work` of a table for which the families state their numbers of trials.
+# The `_work` of a table for which the families state their numbers of trials, and how far those may be scaled.
 USUAL_WORK = 30_000
 FEWEST_TRIALS_SHARE, MOST_TRIALS_SHARE = 0.3, 1.5
+# From this much work, the final fits cost more than the search, and an ensemble gets half the members.
+HEAVY_WORK = 500_000
+# More rows bear more trees than a study found best on its sample: by the root of their ratio, up to this.
+MOST_TREE_GROWTH = 2.5
+# SMOTE's search for neighbours is quadratic.
+MOST_SMOTE_ROWS = 15_000
 # Of a time limit, what the studies may use. The rest is left for the final fits.
 SEARCH_SHARE = 0.6
 
 
-def trial_count(family: Family, settings: TuneSettings, rows: int, columns: int, classes: int) -> int:
-    if settings.trials:
-        return settings.trials
-    work = rows * np.sqrt(columns) * (classes if classes > 2 else 1)
-    share = np.clip(USUAL_WORK / work, FEWEST_TRIALS_SHARE, MOST_TRIALS_SHARE)
-    return max(1, round(family.trials * PRESETS[settings.preset].trials * share))
+def _work(y: np.ndarray, columns: int) -> float:
+    return len(y) * np.sqrt(columns) * (y.max() + 1)
+
+
+def trial_count(family: Family, settings: TuneSettings, y: np.ndarray, columns: int) -> int:
+    share = np.clip(USUAL_WORK / _work(y, columns), FEWEST_TRIALS_SHARE, MOST_TRIALS_SHARE)
+    return settings.trials or max(1, round(family.trials * PRESETS[settings.preset].trials * share))
+
+
+def member_count(preset: Preset, y: np.ndarray, columns: int) -> int:
+    members = PRESETS[preset].members
+    return members if _work(y, columns) < HEAVY_WORK else max(2, members // 2)
+
+
+def imbalance_choices(settings: TuneSettings, y: np.ndarray) -> tuple[Imbalance, ...]:
+    """SMOTE is left out where its final fit could not use the rows that the others get, unless it stands alone."""
+    others = tuple(choice for choice in settings.imbalance if choice != "smote")
+    return others if others and refit_rows(y, settings.preset) > MOST_SMOTE_ROWS else settings.imbalance
+
+
+def tree_count(found_best: int, search_rows: int, rows: int) -> int:
+    return max(1, round(found_best * min(np.sqrt(rows / search_rows), MOST_TREE_GROWTH)))
 
 
 def study_seconds(settings: TuneSettings, training_sets: int, workers: int) -> float | None:

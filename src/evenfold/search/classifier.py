@@ -13,13 +13,13 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from ..config import SplitSettings, TuneSettings
 from ..data.contract import Contract, load_contract
 from ..data.folds import Units, inner_folds
+from ..data.frames import features_of, labels_of
 from ..data.grouping import group_rows
 from ..data.infer import contract_of_frame
 from ..errors import DataError
 from ..models.encoding import columns_of
 from .checks import check_settings
 from .cluster import connect
-from .frames import features_of, labels_of
 from .procedure import TrainingSet, run_procedure
 from .workers import Workers
 

@@ -29,7 +29,7 @@ class Cluster:
             warnings.filterwarnings("ignore", "Sending large graph")
             futures = [self.client.submit(function, *call, pure=False) for call in calls]
         try:
-            for future in as_completed(futures):
+            for future in as_completed(futures, loop=self.client.loop):
                 yield future.result()
         except (KilledWorker, FutureCancelledError, OSError) as error:
             raise SearchError(f"The cluster failed: {error} Finished work is kept, so run again.") from None

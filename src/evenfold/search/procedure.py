@@ -23,10 +23,6 @@ from .results import Candidate, Outcome, Study, Trial
 from .study import Assignment, Sample, run_study
 from .workers import Job, Workers
 
-# More rows bear more trees than the study found best on its sample: (rows ratio) to this power, up to a cap.
-TREE_GROWTH, MOST_TREE_GROWTH = 0.35, 2.0
-MOST_SMOTE_ROWS = 15_000
-
 
 @dataclass(frozen=True)
 class TrainingSet:
@@ -44,8 +40,9 @@ class TrainingSet:
 
     def sample(self, most_rows: int, seed: int) -> Sample:
         # Thinned within each fold, so that every fold keeps every class.
-        share = most_rows // (self.folds.max() + 1) if len(self.y) > most_rows else len(self.y)
-        parts = [np.flatnonzero(self.folds == fold) for fold in range(self.folds.max() + 1)]
+        count = int(self.folds.max()) + 1
+        share = most_rows // count if len(self.y) > most_rows else len(self.y)
+        parts = [np.flatnonzero(self.folds == fold) for fold in range(count)]
         rows = np.sort(np.concatenate([part[thin_large_classes(self.y[part], share, seed)] for part in parts]))
         return Sample(self.matrix(rows), self.y[rows], self.folds[rows], self.encoder.levels)
 
@@ -64,7 +61,21 @@ def run_procedure(
     samples = [training.sample(budget.PRESETS[settings.preset].search_rows, seed) for training in sets]
     seconds = budget.study_seconds(settings, len(sets), workers.count)
     # Family by family, so that the long studies start first and short ones fill the gaps at the end.
-    tasks = [_assign(sample, name, settings, seed, seconds) for name in settings.families for sample in samples]
+    tasks = [
+        Assignment(
+            sample,
+            name,
+            budget.trial_count(family_named(name), settings, sample.y, len(sample.levels)),
+            seed,
+            settings.sampler,
+            budget.imbalance_choices(settings, training.y),
+            settings.preparation,
+            settings.space.get(name, {}),
+            seconds,
+        )
+        for name in settings.families
+        for training, sample in zip(sets, samples, strict=True)
+    ]
     workers.expect(len(tasks) + len(sets))
     studies = workers.run([Job(run_study, (task,), key=task) for task in tasks])
 
@@ -78,22 +89,6 @@ def run_procedure(
     return workers.run(jobs)
 
 
-def _assign(sample: Sample, name: str, settings: TuneSettings, seed: int, seconds: float | None) -> Assignment:
-    trials = budget.trial_count(family_named(name), settings, *sample.X.shape, classes=sample.y.max() + 1)
-    choices = settings.space.get(name, {})
-    return Assignment(
-        sample,
-        name,
-        trials,
-        seed,
-        settings.sampler,
-        settings.imbalance,
-        settings.preparation,
-        choices,
-        seconds,
-    )
-
-
 def _finish(
     training: TrainingSet,
     sample: Sample,
@@ -102,9 +97,10 @@ def _finish(
     seed: int,
     leaderboard: bool,
 ) -> Outcome:
-    found = selection.candidates(studies, sample.y, sample.folds, settings)
-    best = selection.winner(found, sample.y, settings)
     refitter = _Refitter(training, sample, settings, seed)
+    members = budget.member_count(settings.preset, refitter.y, len(sample.levels))
+    found = selection.candidates(studies, sample.y, sample.folds, settings, members)
+    best = selection.winner(found, sample.y, settings)
     ensemble, classes = refitter.ensemble(best), training.contract.classes
     risks = at_prevalence(best.held_out, ensemble.prior)
     predictor = Predictor(
@@ -154,9 +150,9 @@ class _Refitter:
     def _fit(self, recipe: Recipe) -> Member:
         most_rows = family_named(recipe.family).most_rows or len(self.y)
         if recipe.imbalance == "smote":
-            most_rows = min(most_rows, MOST_SMOTE_ROWS)  # its neighbour search is quadratic
+            most_rows = min(most_rows, budget.MOST_SMOTE_ROWS)
         rows = thin_large_classes(self.y, most_rows, self.seed)
         if "trees" in recipe.params:
-            growth = min((len(rows) / len(self.sample.y)) ** TREE_GROWTH, MOST_TREE_GROWTH)
-            recipe = replace(recipe, params={**recipe.params, "trees": round(recipe.params["trees"] * growth)})
+            trees = budget.tree_count(recipe.params["trees"], len(self.sample.y), len(rows))
+            recipe = replace(recipe, params={**recipe.params, "trees": trees})
         return fit_member(recipe, self.X[rows], self.y[rows], self.sample.levels, self.seed)

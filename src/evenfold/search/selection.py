@@ -6,14 +6,15 @@ from ..config import TuneSettings
 from ..errors import SearchError
 from ..models.calibration import Calibration, balanced_log_loss
 from ..models.combining import Blend, Combiner, Majority, Stack
-from .budget import PRESETS
 from .results import Candidate, Study, Trial, balanced_accuracy
 
 ENSEMBLE = "ensemble"
 GREEDY_STEPS = 12
 
 
-def candidates(studies: list[Study], y: np.ndarray, folds: np.ndarray, settings: TuneSettings) -> list[Candidate]:
+def candidates(
+    studies: list[Study], y: np.ndarray, folds: np.ndarray, settings: TuneSettings, most_members: int = 4
+) -> list[Candidate]:
     bests = [study.complete[0] for study in studies if study.complete]
     if not bests:
         raise SearchError(f"Every trial failed. The first said: {studies[0].trials[0].error}")
@@ -21,7 +22,7 @@ def candidates(studies: list[Study], y: np.ndarray, folds: np.ndarray, settings:
     match settings.ensemble:
         case "greedy":
             pool = [trial for study in studies for trial in study.complete]
-            found.append(_candidate(ENSEMBLE, *_greedy(pool, y, PRESETS[settings.preset].members), y))
+            found.append(_candidate(ENSEMBLE, *_greedy(pool, y, most_members), y))
         case "soft":
             found.append(_candidate(ENSEMBLE, bests, Blend(np.full(len(bests), 1 / len(bests))), y))
         case "weighted":
@@ -68,7 +69,8 @@ def _greedy(pool: list[Trial], y: np.ndarray, most_members: int) -> tuple[list[T
         pick = min(allowed, key=lambda index: balanced_log_loss((total + opinions[index]) / step, y))
         picks[pick] += 1
         total += opinions[pick]
-    return [pool[index] for index in np.flatnonzero(picks)], Blend(picks[picks > 0] / GREEDY_STEPS)
+    kept = np.flatnonzero(picks > 1)  # a member picked once is not worth its fit
+    return [pool[index] for index in kept], Blend(picks[kept] / picks[kept].sum())
 
 
 def _stacking(trials: list[Trial], y: np.ndarray, folds: np.ndarray) -> Candidate:

@@ -131,10 +131,11 @@ def _space(task: Assignment) -> Space:
 
 
 def _starts(task: Assignment, space: Space) -> list[dict[str, Any]]:
-    """The family's known good settings, less any value that the user's own choices rule out."""
+    """The family's known good settings, with the first allowed choice in place of one that is ruled out."""
     starts = family_named(task.family).starts if task.sampler != "grid" else ()
+    allowed = {name: values for name, values in space.items() if not isinstance(values, Range)}
     return [
-        {name: value for name, value in start.items() if isinstance(values := space[name], Range) or value in values}
+        {name: value if value in allowed.get(name, [value]) else allowed[name][0] for name, value in start.items()}
         for start in starts
     ]
 

@@ -92,7 +92,7 @@ def _judge(registry: Registry, champion: str | None, challenger: Challenger, flo
     if not (champion and alone.promote):
         return alone
     model, table = registry.load(champion), challenger.table
-    defender = Entrant(model.card.contract, load_evidence(registry.store, registry.version(champion).run_id))
+    defender = Entrant(model.card.contract, load_evidence(registry.store, str(registry.version(champion).run_id)))
     verdict = gate.contest(
         challenger.entrant,
         defender,

@@ -92,8 +92,8 @@ class Registry:
             folder = Path(scratch, "data", "model")
             write_json(folder / "version.json", {"name": self.name, "version": str(version.version)})
             write_text(folder / "report.html", report)
-            self.store.client.log_model_artifacts(version.source.removeprefix("models:/"), scratch)
-        run = self.store.client.get_run(version.run_id).info
+            self.store.client.log_model_artifacts(str(version.source).removeprefix("models:/"), scratch)
+        run = self.store.client.get_run(str(version.run_id)).info
         link = f"[Report](#/experiments/{run.experiment_id}/runs/{run.run_id}/artifacts/report.html)"
         self.store.client.update_model_version(self.name, str(version.version), link)
 

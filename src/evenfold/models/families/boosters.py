@@ -4,13 +4,19 @@ Each has `staged_proba`, so that the search scores many tree counts from one fit
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
 from ..calibration import softmax
+from ..leaf_masks import LeafMasks
 from .family import Family, Range
+
+MANY_ROWS = 200
+# A category is split into one level and the rest. Splits into two sets of levels overfit where there are many.
+ONE_LEVEL_AT_A_TIME = {"max_cat_to_onehot": 1000}
 
 
 class Booster:
@@ -36,17 +42,12 @@ class LightGBM(Booster):
     def fit(self, X: np.ndarray, y: np.ndarray, levels: np.ndarray, sample_weight: Any = None) -> Self:
         import lightgbm
 
-        task = {"objective": "multiclass", "num_class": y.max() + 1} if y.max() > 1 else {"objective": "binary"}
-        fixed = {
-            "seed": self.seed,
-            "num_threads": 1,
-            "verbose": -1,
-            "force_col_wise": True,
-            "bagging_freq": 1,
-        }
-        # A table of a few dozen rows could otherwise never be split.
-        leaf = {"min_child_samples": min(self.params.get("min_child_samples", 20), max(1, len(y) // 10))}
-        params = task | fixed | {"max_bin": 255, "cat_smooth": 30, "max_cat_threshold": 16} | self.params | leaf
+        params = {"seed": self.seed, "num_threads": 1, "verbose": -1, "force_col_wise": True, "bagging_freq": 1}
+        params |= ONE_LEVEL_AT_A_TIME | self.params
+        objective = "multiclassova" if params.pop("one_vs_all", False) else "multiclass"
+        params |= {"objective": objective, "num_class": y.max() + 1} if y.max() > 1 else {"objective": "binary"}
+        # A leaf must be able to hold the rarest class alone.
+        params["min_child_samples"] = min(params.get("min_child_samples", 20), max(1, np.bincount(y).min() // 2))
         categorical = np.flatnonzero(levels > 3).tolist()
         data = lightgbm.Dataset(X, y, weight=sample_weight, categorical_feature=categorical, params=params)
         self.model = lightgbm.train(params, data, self.trees, keep_training_booster=True).free_dataset()
@@ -54,6 +55,16 @@ class LightGBM(Booster):
 
     def margins(self, X: np.ndarray, start: int, stop: int) -> np.ndarray:
         return self.model.predict(X, start, stop - start, raw_score=True, num_threads=1)
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return softmax(self._masks.margins(X)) if len(X) >= MANY_ROWS and self._masks else super().predict_proba(X)
+
+    @cached_property
+    def _masks(self) -> LeafMasks | None:
+        return LeafMasks.of(self.model.dump_model())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_masks"}
 
     def importances(self) -> np.ndarray:
         return self.model.feature_importance("gain")
@@ -67,8 +78,7 @@ class XGBoost(Booster):
         task = many if y.max() > 1 else {"objective": "binary:logistic"}
         kinds = ["c" if count > 3 else "q" for count in levels]
         data = xgboost.DMatrix(X, y, weight=sample_weight, feature_types=kinds, enable_categorical=True, nthread=1)
-        # Categories split one level against the rest, which complements LightGBM's splits into sets.
-        fixed = {"seed": self.seed, "nthread": 1, "verbosity": 0, "max_bin": 63, "max_cat_to_onehot": 1000}
+        fixed = {"seed": self.seed, "nthread": 1, "verbosity": 0} | ONE_LEVEL_AT_A_TIME
         self.model = xgboost.train(task | fixed | self.params, data, self.trees)
         return self
 
@@ -93,7 +103,7 @@ class CatBoost(Booster):
             "iterations": self.trees,
             "random_seed": self.seed,
             "thread_count": 1,
-            "border_count": 32,
+            "border_count": 128,
             "bootstrap_type": "No",
             "leaf_estimation_iterations": 1,
             "logging_level": "Silent",
@@ -116,28 +126,31 @@ def _starts(keys: str, *rows: tuple[Any, ...]) -> list[dict[str, Any]]:
     return [dict(zip(keys.split(), row, strict=True)) for row in rows]
 
 
+# Bins are kept fine throughout: labels often follow thresholds, which coarse bins blur.
 FAMILIES = {
     "lightgbm": Family(
         LightGBM,
         space={
-            "trees": [200],
+            "trees": [180],
             "learning_rate": Range(0.03, 0.2, log=True),
             "num_leaves": Range(3, 32, log=True),
             "min_child_samples": Range(3, 60, log=True),
-            "colsample_bytree": Range(0.25, 1.0),
-            "subsample": Range(0.5, 1.0),
+            "colsample_bytree": Range(0.3, 1.0),
+            "subsample": Range(0.6, 1.0),
             "reg_lambda": Range(0.1, 30.0, log=True),
-            "extra_trees": [False, True],
+            "one_vs_all": [True, False],
+            "min_data_in_bin": [1],
         },
         starts=_starts(
-            "learning_rate num_leaves min_child_samples colsample_bytree subsample reg_lambda extra_trees imbalance",
-            (0.07, 5, 20, 0.5, 0.8, 1.0, False, "weights"),
-            (0.07, 4, 20, 0.4, 0.8, 1.0, False, "none"),
-            (0.08, 12, 10, 0.6, 0.8, 3.0, True, "weights"),
-            (0.05, 16, 10, 0.5, 0.8, 3.0, False, "weights"),
+            "learning_rate num_leaves min_child_samples colsample_bytree subsample reg_lambda one_vs_all imbalance",
+            (0.08, 6, 5, 0.7, 1.0, 1.0, True, "weights"),
+            (0.06, 14, 10, 0.6, 0.85, 3.0, True, "weights"),
+            (0.08, 4, 10, 0.5, 0.9, 1.0, False, "none"),
+            (0.14, 3, 5, 0.8, 1.0, 1.0, True, "weights"),
+            (0.07, 8, 10, 0.6, 0.8, 1.0, True, "smote"),
         ),
         inputs="raw",
-        trials=9,
+        trials=8,
     ),
     "xgboost": Family(
         XGBoost,
@@ -146,14 +159,14 @@ FAMILIES = {
             "learning_rate": Range(0.04, 0.3, log=True),
             "max_depth": Range(2, 6),
             "min_child_weight": Range(0.3, 20.0, log=True),
-            "colsample_bytree": Range(0.25, 1.0),
-            "subsample": Range(0.5, 1.0),
+            "colsample_bytree": Range(0.3, 1.0),
+            "subsample": Range(0.6, 1.0),
             "reg_lambda": Range(0.3, 30.0, log=True),
         },
         starts=_starts(
             "learning_rate max_depth min_child_weight colsample_bytree subsample reg_lambda imbalance",
-            (0.12, 3, 2.0, 0.5, 0.8, 3.0, "weights"),
-            (0.15, 2, 1.0, 0.4, 0.7, 1.0, "smote"),
+            (0.12, 3, 1.0, 0.7, 1.0, 1.0, "weights"),
+            (0.2, 2, 1.0, 0.6, 0.9, 1.0, "oversample"),
         ),
         inputs="raw",
         trials=3,
@@ -162,12 +175,13 @@ FAMILIES = {
         CatBoost,
         space={
             "trees": [160],
-            "learning_rate": Range(0.05, 0.3, log=True),
+            "learning_rate": Range(0.08, 0.35, log=True),
             "depth": Range(3, 6),
             "l2_leaf_reg": Range(0.5, 20.0, log=True),
             "rsm": Range(0.15, 0.6),
+            "random_strength": [0.1],
         },
-        starts=_starts("learning_rate depth l2_leaf_reg rsm imbalance", (0.15, 4, 3.0, 0.3, "weights")),
+        starts=_starts("learning_rate depth l2_leaf_reg rsm imbalance", (0.2, 4, 3.0, 0.3, "weights")),
         inputs="filled",
         trials=2,
     ),

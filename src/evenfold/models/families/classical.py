@@ -79,7 +79,7 @@ def _forest(name: str, *starts: dict[str, Any]) -> Family:
         starts=starts,
         inputs="filled",
         trials=3,
-        most_rows=12_000,
+        most_rows=8_000,
     )
 
 
@@ -91,7 +91,7 @@ FAMILIES = {
     "extra_trees": _forest(
         "ExtraTreesClassifier",
         {"min_samples_leaf": 4, "max_features": 0.4, "imbalance": "weights"},
-        {"min_samples_leaf": 1, "max_features": 0.3, "imbalance": "none"},
+        {"min_samples_leaf": 1, "max_features": 0.4, "imbalance": "none"},
     ),
     "random_forest": _forest(
         "RandomForestClassifier",

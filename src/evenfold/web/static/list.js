@@ -1,7 +1,6 @@
 // A scored table, most urgent first. The browser holds it all, and shows a page of it at a time.
 
 import { $, badge, counted, el, fill, listed, risk } from "./dom.js";
-import { alternatives } from "./result.js";
 
 const PAGE = 50;
 const RISKS_SHOWN = 4;
@@ -79,9 +78,9 @@ function line(row, classes) {
   );
 }
 
-function notes({ problems, plausible, prediction, warnings }, riskOf) {
+function notes({ problems, plausible, prediction, warnings }) {
   if (problems) return Object.values(problems).slice(0, 3).join(" ");
-  const { others } = alternatives(scoredBy, prediction, plausible, riskOf);
+  const others = plausible.filter((name) => name !== prediction);
   const parts = [
     others.length && `${listed(others)} cannot be ruled out.`,
     warnings.length && `${counted(warnings.length, "warning")}.`,

@@ -7,7 +7,8 @@ const DRIVERS_SHOWN = 6;
 export function resultOf(model, answer, values, origin) {
   const { prediction, plausible } = answer;
   const riskOf = (name) => answer[`probability_${name}`];
-  const { likeliest, others } = alternatives(model, prediction, plausible, riskOf);
+  const likeliest = model.classes.reduce((best, name) => (riskOf(name) > riskOf(best) ? name : best), prediction);
+  const others = plausible.filter((name) => name !== prediction);
   return [
     el(
       "div",
@@ -25,13 +26,6 @@ export function resultOf(model, answer, values, origin) {
     drivers(model, answer.explanation, values),
     el("p", { id: "answered-by", class: "quiet" }, `Answered by version ${answer.model_version} of ${model.name}.`),
   ];
-}
-
-/** The most probable class can fall outside the conformal set, but nobody should read it as ruled out. */
-export function alternatives(model, prediction, plausible, riskOf) {
-  const likeliest = model.classes.reduce((best, name) => (riskOf(name) > riskOf(best) ? name : best), prediction);
-  const others = model.classes.filter((name) => name !== prediction && [...plausible, likeliest].includes(name));
-  return { likeliest, others };
 }
 
 /** Why the flagged class is not the most probable one. */

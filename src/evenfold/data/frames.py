@@ -1,0 +1,38 @@
+"""Data frames and labels from Python, put under a contract by the same names and checks as a file."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..errors import DataError
+from .body import Body
+from .contract import Contract
+from .features import locate_features
+from .labels import read_labels
+from .names import Finder, spellings
+from .values import check_columns
+
+
+def features_of(frame: pd.DataFrame, contract: Contract) -> pd.DataFrame:
+    names = [str(name) for name in frame.columns]
+    header = Body(names, names, [], np.empty(0), None, [])
+    finder = Finder(header, [name for others in spellings(contract).values() for name in others])
+    cells = {}
+    for name, positions in locate_features(header, finder, contract).items():
+        if len(positions) > 1:
+            raise DataError(f"X has {len(positions)} columns that could be {name}. Keep one.")
+        cells[name] = frame.iloc[:, positions[0]]
+    columns = check_columns(contract, cells).or_refuse()
+    return pd.DataFrame({name: pd.Categorical(of) if of.dtype == object else of for name, of in columns.items()})
+
+
+def labels_of(spelt: np.ndarray, contract: Contract) -> np.ndarray:
+    """The contract's class for each distinct value of y."""
+    body = Body(["y"], ["y"], [pa.chunked_array([spelt.astype(str)])], np.arange(len(spelt)) + 1, None, [])
+    try:
+        codes = read_labels(body, 0, contract.label).cat.codes.to_numpy(int)
+    except DataError:
+        codes = np.array([-1])
+    if sorted(codes) != list(range(len(contract.classes))):
+        raise DataError(f"y holds {spelt[:20].tolist()}, but needs one spelling of each of {contract.label.classes}.")
+    return codes

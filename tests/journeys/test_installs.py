@@ -1,0 +1,49 @@
+"""The package and an exported model, each in a new environment outside the checkout that is never activated."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+from support import SMALL_SEARCH, Folder, made_table
+
+ROOT = Path(__file__).parents[2]
+
+pytestmark = pytest.mark.installs
+
+
+def new_environment(path, *requirements):
+    here = Folder(path.parent)
+    here.call(sys.executable, "-m", "venv", path)
+    here.call(path / "bin/pip", "install", "--quiet", "--no-compile", *requirements)
+    return path / "bin"
+
+
+def test_a_wheel_and_a_git_url_both_reach_a_champion(tmp_path):
+    here = Folder(tmp_path, {"PATH": os.defpath})
+    here.call(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
+    tools = new_environment(tmp_path / "env", next(tmp_path.glob("*.whl")), "-c", ROOT / "requirements/runtime.txt")
+    made_table().to_csv(tmp_path / "visits.csv", index=False)
+
+    def reaches_a_champion(name, *options):
+        here.call(tools / "evenfold", "init", name, *options)
+        project = Folder(tmp_path / name, here.env | {"EVENFOLD_DATA": ""}).set(SMALL_SEARCH)
+        return "Version 1 was promoted" in project.call(tools / "evenfold", "run")
+
+    assert reaches_a_champion("from wheel", "--data", "visits.csv", "--target", "state")
+    here.call(tools / "pip", "install", "--quiet", "--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}")
+    assert reaches_a_champion("from git")
+
+
+def test_an_export_is_served_from_its_own_requirements(project, tmp_path):
+    project.evenfold("export", tmp_path / "exported")
+    tools = new_environment(tmp_path / "env", "-r", tmp_path / "exported/requirements.txt")
+    here = Folder(tmp_path / "exported", {"PATH": f"{tools}{os.pathsep}{os.defpath}"})
+    installed = {line.partition("==")[0] for line in here.call("pip", "freeze").split()}
+    assert "mlflow" in installed and not installed & {"evenfold", "dvc", "optuna"}
+    request = json.loads((here.path / "serving_input_example.json").read_text())
+    with here.mlflow_serving(".") as url:
+        answers = httpx.post(f"{url}/invocations", json=request, trust_env=False).json()["predictions"]
+    assert [(answer["prediction"], answer["model_version"]) for answer in answers][-1] == ("critical", "1")
