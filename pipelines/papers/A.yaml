@@ -3,7 +3,7 @@ assumed:
   - The classical models have their libraries' default settings and unscaled inputs; the network's are standardised.
   - The network is trained with Adam. Under SMOTE, its validation rows are drawn after resampling.
   - Both kinds of split are stratified.
-common: {drop: [Mean], seeds: [0, 1, 2]}
+common: {drop: [Mean], seeds: 3}
 models:
   CatBoost: {family: catboost}
   Decision tree: {family: decision_tree}
@@ -20,7 +20,7 @@ tables:
     metrics: [accuracy, balanced_accuracy]
     columns:
       80/20: {split: {scheme: holdout}}
-      CV + SMOTE: {imbalance: smote, if_slow: {seeds: [0, 1]}}
+      CV + SMOTE: {imbalance: smote, if_slow: {seeds: 2}}
     published:
       CatBoost: [95.25, 89.67, 94.97, 91.00]
       Decision tree: [90.55, 79.68, 88.33, 84.13]
@@ -31,15 +31,6 @@ tables:
       Random forest: [94.31, 87.14, 93.70, 89.19]
       SVM: [87.86, 74.48, 83.40, 82.01]
       Neural network: [91.08, 81.07, 91.08, 85.06]
-  - title: The decision tree's depth, under CV + SMOTE
-    models: [Decision tree]
-    protocols: [reproduced]
-    metrics: [accuracy, balanced_accuracy]
-    common: {imbalance: smote}
-    columns:
-      Depth 3: {params: {max_depth: 3}}
-      Depth 4: {params: {max_depth: 4}}
-      Depth 5: {params: {max_depth: 5}}
   - title: Standardised inputs
     models: [k-NN, SVM]
     protocols: [reproduced]

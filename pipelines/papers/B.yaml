@@ -10,7 +10,7 @@ common:
   imbalance: weights
   preparation: {scaling: minmax, polynomial: true}
   split: {scheme: holdout, test_share: 0.25}
-  seeds: [0, 1, 2]
+  seeds: 3
 models:
   Logistic regression: {family: logistic_regression}
   Random forest: {family: random_forest}
@@ -23,7 +23,7 @@ tables:
   - title: The study's claims
     columns:
       75/25: {}
-      10-fold: {split: {scheme: stratified, outer_folds: 10}, seeds: [0, 1], if_slow: {most_splits: 3}}
+      10-fold: {split: {scheme: stratified, outer_folds: 10}, seeds: 2, if_slow: {most_splits: 3}}
       100 rows a class: {rows_per_class: 100, before_split: [resampling]}
     published:
       Logistic regression: [99, 99, null]
@@ -40,3 +40,4 @@ tables:
       Pattern columns: {pattern_columns: true}
       Pattern columns, 100 a class: {pattern_columns: true, rows_per_class: 100, before_split: [resampling]}
       Scoring the training rows: {scored: training}
+      Scoring the training rows, 100 a class: {scored: training, rows_per_class: 100, before_split: [resampling]}

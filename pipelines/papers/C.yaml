@@ -6,7 +6,7 @@ assumed:
   - Scaling is standardisation. It and SMOTE are fitted on the training rows, and the splits are stratified.
   - The headline figures are taken to be the six-layer network's, and "with preparation" to mean both steps.
   - The figures by depth and by scheme are with scaling alone.
-common: {split: {scheme: holdout}, seeds: [0, 1, 2]}
+common: {split: {scheme: holdout}, seeds: 3}
 models:
   1 layer: {family: deep_perceptron, params: {layers: 1}}
   2 layers: {family: deep_perceptron, params: {layers: 2}}
@@ -46,7 +46,7 @@ tables:
   - title: Other schemes
     note: Leave-one-out is stood in for by leaving out 50 rows at a time, which tests far more rows for the same time.
     models: [6 layers]
-    common: {<<: *scaled, seeds: [0, 1]}
+    common: {<<: *scaled, seeds: 2}
     columns:
       5-fold: {split: {scheme: stratified}}
       10-fold: {split: {scheme: stratified, outer_folds: 10}, most_splits: 5}

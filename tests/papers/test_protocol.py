@@ -7,7 +7,7 @@ from evenfold.papers.protocol import Paper, load_papers
 def paper(model=None, **table):
     content = {
         "title": "Study",
-        "common": {"seeds": [0, 1], "params": {"a": 1, "b": 1}},
+        "common": {"seeds": 2, "params": {"a": 1, "b": 1}},
         "models": {"quick": {"family": "knn"} | (model or {}), "costly": {"family": "svm", "params": {"b": 2}}},
         "slow": ["costly"],
         "tables": [{"title": "Table", "columns": {"one": {}}} | table],

@@ -18,7 +18,8 @@ SMALL = {
     "common": {"seeds": [0, 1], "imbalance": "oversample", "before_split": ["resampling"]},
     "models": {"Tree": {"family": "decision_tree"}, "Network": NETWORK},
     "tables": [
-        {"title": "Claims", "columns": {"CV": {"most_splits": 2}}, "published": {"Tree": [99.5]}, "paired": "models"}
+        {"title": "Claims", "columns": {"CV": {"most_splits": 2}}, "published": {"Tree": [99.5]}, "paired": "models"},
+        {"title": "Spread", "columns": {"CV": {"most_splits": 2}}, "models": ["Tree"], "spread": True},
     ],
 }
 
@@ -35,6 +36,7 @@ def logged(project, study):
     with open_store(project.home) as store:
         runs = store.client.search_runs([store.experiment_id(runner.EXPERIMENT)], f"tags.study = '{study}'")
         assert not store.client.search_registered_models()
+        runs = [run for run in runs if run.data.tags["table"] != "Spread"]
         return sorted(runs, key=lambda run: run.info.run_name)
 
 
@@ -51,6 +53,9 @@ def test_a_study_is_written_logged_and_not_done_twice(fresh, made_file, capsys):
     ]
     for run in runs:
         assert f"| {run.data.tags['protocol']} | {100 * run.data.metrics['accuracy']:.1f} ±" in text
+    with open_store(fresh.home) as store:
+        seeds = [100 * at.value for at in store.client.get_metric_history(runs[2].info.run_id, "by_seed.accuracy")]
+    assert len(set(seeds)) == 2 and f"| single seeds | {min(seeds):.1f} to {max(seeds):.1f} |" in text
     assert "validation_accuracy" in runs[0].data.metrics and runs[2].data.metrics["published.accuracy"] == 0.995
 
     runner.run_papers(fresh, papers, made_file)

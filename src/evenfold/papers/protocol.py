@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ..config import Count, Imbalance, PreparationSettings, SplitSettings
 from ..errors import SettingsError
@@ -44,11 +44,17 @@ class Setup(Method):
     drop: tuple[str, ...] = ()
     split: SplitSettings = SplitSettings()
     seeds: tuple[int, ...] = Field(min_length=1)
+    """A number in the file stands for that many, from 0."""
     most_splits: Count | None = None
     """Samples a costly scheme: only this many of each seed's splits are run."""
     before_split: tuple[Literal["scaling", "resampling"], ...] = ()
     pattern_columns: bool = False
     scored: Literal["test", "validation", "training"] = "test"
+
+    @field_validator("seeds", mode="before")
+    @classmethod
+    def _counted(cls, seeds: Any) -> Any:
+        return range(seeds) if isinstance(seeds, int) else seeds
 
     @property
     def methods(self) -> tuple[Method, ...]:
@@ -74,6 +80,8 @@ class Table(Strict):
     protocols: tuple[Protocol, ...] = ("reproduced", "honest")
     published: dict[str, tuple[float | None, ...]] = {}
     """For each model, its figures in percent: by column, and within a column by metric."""
+    spread: bool = False
+    """Also show the lowest and the highest figure of any one seed."""
     paired: Literal["models", "columns"] | None = None
     """Test the first model or column against each of the others."""
 

@@ -6,7 +6,7 @@ from itertools import product
 
 from ..evaluation.intervals import Estimate
 from .protocol import Metric, Paper, Table
-from .scores import Measured, compare
+from .scores import Measured, compare, scores_by
 
 METRIC_NAMES: dict[Metric, str] = {"accuracy": "accuracy", "balanced_accuracy": "balanced", "f1_macro": "macro F1"}
 
@@ -33,7 +33,11 @@ def _figures(table: Table, measured: Sequence[Measured]) -> str:
         if model in table.published:
             own.append(["published", *("" if figure is None else f"{figure:g}" for figure in table.published[model])])
         for protocol in table.protocols:
-            own.append([protocol, *(_percent(found[model, protocol, at].figures[metric]) for at, metric in places)])
+            cells = [(found[model, protocol, column], metric) for column, metric in places]
+            own.append([protocol, *(_percent(one.figures[metric]) for one, metric in cells)])
+            if table.spread:
+                by_seed = [scores_by(one.result, "seed", metric) for one, metric in cells]
+                own.append(["single seeds", *(f"{100 * min(one):.1f} to {100 * max(one):.1f}" for one in by_seed)])
         lines += [["" if index else model, *line] for index, line in enumerate(own)]
     corner = METRIC_NAMES[table.metrics[0]] if len(table.metrics) == 1 else "model"
     return _markdown([corner, "figure", *(heading(table, *place) for place in places)], lines)
@@ -50,8 +54,9 @@ def _comparisons(table: Table, measured: Sequence[Measured]) -> str:
                 test = compare(first.result, other.result, table.metrics[0])
                 yield [name(other), protocol, f"{100 * test.gap:+.1f}", _p(test.paired_t), _p(test.mcnemar)]
 
-    gain = f"gain ({METRIC_NAMES[table.metrics[0]]})"
-    return _markdown([f"{name(measured[0])}, against", "figure", gain, "paired t, p", "McNemar, p"], lines())
+    metric = METRIC_NAMES[table.metrics[0]]
+    tests = [f"gain, {metric}", f"p of paired t, {metric}", "p of McNemar, accuracy"]
+    return _markdown([f"{name(measured[0])}, against", "figure", *tests], lines())
 
 
 def _effort(measured: Sequence[Measured]) -> str:
