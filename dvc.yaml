@@ -9,6 +9,7 @@ stages:
       - work/table: {persist: true}
       - work/account: {persist: true}
       - work/code.json: {persist: true}
+      - work/package.txt: {persist: true}
   split:
     cmd: python pipelines/stage.py split
     deps:

@@ -92,6 +92,8 @@ class Folder:
         """Run a command in the background, wait until the address `ready` answers, and end it afterwards."""
         with (self.path.parent / f"{Path(command[0]).name}.log").open("a") as log:
             options = {"cwd": self.path, "env": self.environment(), "stdout": log, "stderr": log}
+            # A shell's background job ignores Ctrl-C, and would pass that on.
+            signal.signal(signal.SIGINT, signal.default_int_handler)
             process = subprocess.Popen(list(map(str, command)), start_new_session=True, **options)
         try:
             if ready:

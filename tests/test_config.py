@@ -46,6 +46,8 @@ def test_a_fault_gets_one_line_that_names_the_key(tmp_path, text, said):
         ({"families": ["lightbgm"]}, "tune.families: 'lightbgm' is unknown"),
         ({"families": ["nowhere:FAMILY"]}, "cannot load 'nowhere:FAMILY'"),
         ({"space": {"svm": {"C": [1]}}}, "tune.space: 'svm'"),
+        ({"space": {"lightgbm": {"lerning_rate": [1]}}}, "tune.space.lightgbm.lerning_rate: unknown key"),
+        ({"space": {"extra_trees": {"max_depth": [3], "dept": [3]}}}, "tune.space.extra_trees.dept: unknown key"),
         ({"recall_floor": {"c": 0.9}}, "tune.recall_floor: 'c' is not a class"),
         ({"costs": {"a": {"c": 2}}}, "tune.costs: 'c' is not a class"),
     ],

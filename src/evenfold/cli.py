@@ -134,9 +134,9 @@ def models() -> None:
     for line in lines:
         table.add_row(*map(Text, line.values()))
     Console(width=None if sys.stdout.isatty() else 200).print(table)
-    _say(
-        f"{move['at']}  {move['action']}: version {move['version']} became champion ({move['by']})" for move in history
-    )
+    for move in history:
+        by = f" ({move['by']}, {move['at']})" if "by" in move else ""
+        print(f"{move['action']}: version {move['version']} became champion{by}")
 
 
 @app.command()
@@ -175,7 +175,7 @@ def ui(port: Annotated[int, Option(min=1, max=65535)] = 5001) -> None:
 
 
 @app.command()
-def papers(study: Annotated[str | None, Argument(help="A to E. Default: all.")] = None) -> None:
+def papers(study: Annotated[str | None, Argument(help="A to E, or best. Default: all.")] = None) -> None:
     """Run the published CTG studies, as published and without leaks."""
     from .papers import runner
 

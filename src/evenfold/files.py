@@ -1,8 +1,9 @@
-"""Writing files so that a kill or a full disk leaves the old content whole."""
+"""Small file chores. Writes go so that a kill or a full disk leaves the old content whole."""
 
+import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -32,3 +33,7 @@ def write_json(path: Path, content: Any) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def digest(paths: Iterable[Path], salt: str = "") -> str:
+    return hashlib.sha256(b"".join([salt.encode(), *(path.read_bytes() for path in paths)])).hexdigest()[:12]

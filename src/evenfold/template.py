@@ -1,6 +1,11 @@
-"""Where the files that start a new project are: the checkout's own, which a wheel carries inside it."""
+"""Where Evenfold's own files are: its code, and the template from which a project starts."""
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
-TEMPLATE = _PACKAGE / "_template" if (_PACKAGE / "_template").is_dir() else _PACKAGE.parents[1]
+PACKAGE = Path(__file__).parent
+# The template is the checkout's own files, of which a wheel carries a copy.
+TEMPLATE = PACKAGE / "_template" if (PACKAGE / "_template").is_dir() else PACKAGE.parents[1]
+
+
+def package_files(*patterns: str) -> list[Path]:
+    return sorted(path for pattern in patterns for path in PACKAGE.glob(pattern))

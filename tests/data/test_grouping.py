@@ -14,11 +14,12 @@ def subjects(count=150, rows=10):
     return features, subject % 2, subject
 
 
-def test_runs_keep_most_subjects_whole():
-    features, labels, subject = subjects()
+@pytest.mark.parametrize(("count", "rows"), [(150, 10), (20, 50), (40, 3), (12, 200)])
+def test_runs_keep_subjects_whole(count, rows):
+    features, labels, subject = subjects(count, rows)
     grouping = group_rows(features, labels)
     assert grouping.kind == "runs"
-    assert (pd.Series(grouping.codes).groupby(subject).nunique() == 1).mean() > 0.7
+    assert (pd.Series(grouping.codes).groupby(subject).nunique() == 1).mean() > 0.9
 
 
 @pytest.mark.parametrize("sort", [False, True])
@@ -27,6 +28,12 @@ def test_independent_rows_stay_apart_even_when_sorted_by_class(sort):
     labels = np.sort(random.integers(3, size=900)) if sort else random.integers(3, size=900)
     features = pd.DataFrame(random.normal(size=(900, 6)) + 3 * labels[:, None])
     assert len(set(group_rows(features, labels).codes)) == 900
+
+
+def test_sorting_by_a_column_is_no_sign_of_subjects():
+    random = np.random.default_rng(0)
+    features = pd.DataFrame(random.normal(size=(900, 2))).sort_values(0)
+    assert group_rows(features, random.integers(2, size=900)).kind == "copies"
 
 
 def test_copies_join_their_original_without_chaining_the_runs():

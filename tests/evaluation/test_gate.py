@@ -55,6 +55,20 @@ def test_a_known_group_is_left_out_even_if_none_of_its_old_rows_is_still_there()
     assert min(asked) == 40
 
 
+def test_a_split_by_row_cannot_beat_a_grouped_champion_even_on_new_rows():
+    rows = ALL[40:]
+    challenger = entrant(rows, True, groups=ALL, grouping="independent")
+    verdict = contest(challenger, entrant(OLD, True), TABLE.iloc[rows], LABELS[rows], oracle([]))
+    assert not verdict.promote and "grouped differently" in verdict.reason
+
+
+def test_a_handful_of_shared_rows_decides_nothing():
+    champion = entrant(ALL, False)
+    champion.evidence.votes[8:] = 0
+    verdict = contest(entrant(ALL, True), champion, TABLE, LABELS, None)
+    assert not verdict.promote and "Too few rows" in verdict.reason
+
+
 @pytest.mark.parametrize(
     ("change", "said"),
     [

@@ -79,6 +79,8 @@ def test_two_runs_at_once_make_one_store_and_one_version(project):
 
 def test_a_moved_project_without_git_works_and_writes_nothing_to_the_old_place(project, tmp_path):
     project.evenfold("models")
+    for journal in project.path.glob("mlflow.db-*"):  # a backup may well leave these out
+        journal.unlink()
     moved = Folder(project.path.rename(tmp_path / "100% new #1, é"))
     shutil.rmtree(moved.path / ".git")
     assert "Version 2" in moved.set({"seed": 1}).evenfold("run")

@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
 import httpx
 import pytest
-from support import SMALL_SEARCH, Folder, made_table
+from support import SMALL_SEARCH, Folder, free_port, made_table
 
 ROOT = Path(__file__).parents[2]
 
@@ -47,3 +48,18 @@ def test_an_export_is_served_from_its_own_requirements(project, tmp_path):
     with here.mlflow_serving(".") as url:
         answers = httpx.post(f"{url}/invocations", json=request, trust_env=False).json()["predictions"]
     assert [(answer["prediction"], answer["model_version"]) for answer in answers][-1] == ("critical", "1")
+
+
+def test_the_readmes_commands_work_in_a_fresh_clone_with_no_data(tmp_path):
+    Folder(tmp_path).call("git", "clone", ROOT, "clone")
+    clone = Folder(tmp_path / "clone", {"EVENFOLD_DATA": "", "PYTHON": sys.executable, "PATH": os.defpath})
+    port = free_port()
+    text = (clone.path / "README.md").read_text().replace("fetal-health@", "fetal-health-demo@")
+    start, serve, ask, own = re.findall(r"```sh\n(.*?)\n```", text.replace(":5000", f":{port}"), re.DOTALL)
+    assert start == "make run\nmake test"  # the second is what runs this test
+    assert serve.splitlines()[-1] in clone.call("make", "run")
+    with clone.running("bash", "-ec", f"{serve} --port {port}", ready=f"http://127.0.0.1:{port}/ping"):
+        assert '"probability_Pathological"' in clone.call("bash", "-ec", ask)
+    made_table().to_csv(clone.path / "visits.csv", index=False)
+    clone.call("bash", "-ec", f"{serve.splitlines()[0]}\n{own}")
+    assert len((tmp_path / "visits/scored.csv").read_text().splitlines()) == 451

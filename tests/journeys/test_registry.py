@@ -28,10 +28,11 @@ def test_a_week_of_retraining(project):
 
     assert "Version 2 is now the champion" in project.evenfold("rollback")
     assert "The champion is version 2" in project.evenfold("run")
+    assert "It answers as version 3 does" in project.set({"tune.coverage": 0.8}).evenfold("run")
     assert "Version 1 is now the champion" in project.evenfold("rollback")
     listing = project.evenfold("models")
     assert "Not promoted. On the same" in listing
-    assert [line.split()[1] for line in listing.splitlines()[-5:]] == ["gate:", "promote:", "gate:", *["rollback:"] * 2]
+    assert [line.split()[0] for line in listing.splitlines()[-5:]] == ["gate:", "promote:", "gate:", *["rollback:"] * 2]
 
 
 def test_a_model_below_a_floor_waits_until_the_floor_is_lowered(project):
@@ -76,9 +77,16 @@ def test_an_old_version_keeps_its_answers_when_the_code_changes(project, tmp_pat
     assert project.evenfold("predict", "data/raw/visits.csv") == before
 
 
-def test_a_version_that_does_not_load_cannot_be_promoted(project):
-    project.set(WEAK).evenfold("run")
-    model_id = registry_of(project).get_model_version("visits", "2").source.removeprefix("models:/")
-    next(project.path.glob(f"mlruns/**/{model_id}/**/model.pkl")).write_bytes(b"damaged")
-    assert "does not load" in project.evenfold("promote", 2, status=1)
-    assert champion_of(project) == 1
+def test_a_damaged_champion_can_be_replaced_but_not_brought_back(project):
+    next(project.path.glob("mlruns/**/model.pkl")).write_bytes(b"damaged")
+    assert "cannot be compared with the champion" in project.set(WEAK).evenfold("run")
+    project.evenfold("promote", 2)
+    assert "does not load" in project.evenfold("rollback", status=1)
+    assert champion_of(project) == 2
+
+
+def test_a_move_made_in_mlflow_itself_is_not_undone(project):
+    client = registry_of(project)
+    client.set_registered_model_alias("visits", "champion", client.create_model_version("visits", "elsewhere").version)
+    assert "The champion is version 2" in project.stage("register")
+    assert "Version 1 is now the champion" in project.evenfold("rollback")

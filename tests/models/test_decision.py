@@ -37,10 +37,10 @@ def test_costs_move_the_decision_at_the_break_even_risk():
     assert list(rule(np.array([[0.89, 0, 0.11], [0.91, 0, 0.09]]))) == [2, 0]
 
 
-@given(st.floats(0.8, 0.99), st.sampled_from([1, 2]))
-def test_a_recall_floor_holds_on_new_rows(floor, label):
+@given(st.floats(0.8, 0.99), st.sampled_from([1, 2]), st.sampled_from([{}, {"c": {"a": 0.5}}, {"b": {"a": 3}}]))
+def test_a_recall_floor_holds_on_new_rows(floor, label, costs):
     (y, _, risks), (new_y, _, new_risks) = simulated(0), simulated(1)
-    rule = DecisionRule.fit(risks, y, PRIOR, CLASSES, {}, {CLASSES[label]: floor})
+    rule = DecisionRule.fit(risks, y, PRIOR, CLASSES, costs, {CLASSES[label]: floor})
     assert np.mean(rule(risks)[y == label] == label) >= floor
     assert np.mean(rule(new_risks)[new_y == label] == label) == pytest.approx(floor, abs=0.05)
 

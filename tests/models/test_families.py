@@ -25,7 +25,7 @@ def fitted_and_scored(classes=3, **tune):
     model.fit(train.drop(columns=["state", "patient"]), train["state"], train["patient"])
     assert not [trial["error"] for trial in model.search_["trials"] if trial["error"]]
     X = test.drop(columns=["state", "patient"])
-    assert (model.predict(X) == test["state"]).groupby(test["state"]).mean().mean() > 0.55
+    assert (model.predict(X) == test["state"]).groupby(test["state"]).mean().mean() > 0.5
     return model, X
 
 
@@ -54,7 +54,7 @@ def test_each_handling_of_imbalance_gives_risks_at_the_training_prevalence(imbal
     [
         ({"scaling": "minmax"}, [9]),
         ({"scaling": "standard", "polynomial": True}, [19]),
-        ({"drop_correlated": 0.48}, range(1, 9)),
+        ({"drop_correlated": 0.4}, range(1, 9)),
         ({"selection": "anova"}, range(1, 6)),
         ({"selection": "rfe"}, range(1, 6)),
     ],

@@ -65,8 +65,8 @@ def _write(folder: Path, files: dict[str, str], settings: dict[tuple[str, str], 
     for (section, key), value in settings.items():
         params[section][key] = DoubleQuotedScalarString(value)
     for stage in pipeline["stages"].values():
-        if "deps" in stage:
-            stage["deps"] = [path for path in stage["deps"] if not path.startswith("src/")]
+        if any(path.startswith("src/") for path in stage.get("deps", [])):
+            stage["deps"] = [*(path for path in stage["deps"] if not path.startswith("src/")), "work/package.txt"]
     yaml.dump(params, folder / PARAMS_FILE)
     yaml.dump(pipeline, folder / "dvc.yaml")
     if shutil.which("git") and not _in_git(folder):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..config import PARAMS_FILE, SplitSettings
+from ..config import PARAMS_FILE, Settings, SplitSettings
 from ..data.audit import audit
 from ..data.contract import Contract, load_contract
 from ..data.folds import Units, nested_plan
@@ -23,11 +23,13 @@ from ..template import TEMPLATE
 def check(project: Project, file: Path, contract_name: str | None, sheet: str | None, output: Path | None) -> list[str]:
     """Without a contract's name, the project's own is used; outside a project, the CTG one."""
     refuse_to_overwrite(file, output)
-    in_project = (project.root / PARAMS_FILE).exists()
-    contract = load_contract(contract_name or (project.settings.data.contract if in_project else "ctg"))
-    table = read_table(file, contract, sheet=sheet)
+    settings = project.settings if (project.root / PARAMS_FILE).exists() else Settings()
+    contract = load_contract(contract_name or settings.data.contract)
+    table = read_table(file, contract, sheet=sheet or settings.data.sheet)
     assert table.label is not None
-    grouping = group_rows(table.features, table.label.cat.codes.to_numpy(), table.group)
+    grouping = group_rows(
+        table.features, table.label.cat.codes.to_numpy(), table.group, settings.split.independent_rows
+    )
     counts = ", ".join(f"{name} {rows:,}" for name, rows in table.label.value_counts(sort=False).items())
     groups = f"{len(table.rows):,} rows in {grouping.codes.max() + 1:,} groups: {counts}."
     if output:

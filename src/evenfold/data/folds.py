@@ -153,5 +153,6 @@ def _require_groups(units: Units, needed: int, key: str) -> None:
         raise DataError(
             f"The class '{units.classes[rarest]}' has {np.sum(units.labels == rarest)} row(s) in {groups[rarest]} "
             f"independent group(s) here, too few for {needed} folds. Add rows of it, merge it with another class"
-            f"{lower}. If equal rows are different subjects, set split.independent_rows."
+            f"{lower}. Without a group column, copies and runs of like rows count as one group: "
+            "name the group in the contract, or set split.independent_rows if no two rows share a subject."
         )

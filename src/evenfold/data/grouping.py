@@ -1,17 +1,15 @@
 """Which rows must stay on the same side of every split, when no column says so."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 # Neighbours count as related when they are nearer than this share of the distance between random rows.
 RELATED = 0.7
-# Rows this far apart, by the same measure, are as good as strangers.
-UNRELATED = 0.9
-FEWEST_RUNS = 40
-FEWEST_RUNS_IN_A_CLASS = 6
+# Runs are kept short enough to give this many, or at least the second number where the likeness reaches far.
+USUAL_RUNS, FEWEST_RUNS = 40, 10
 PAIRS = 5000
 
 
@@ -27,7 +25,7 @@ class Grouping:
             "independent": "The settings state that the rows are independent.",
             "copies": "No column names a group, so only copies of a row stay together.",
             "runs": "No column names a group, but neighbouring rows are much more alike than random ones, "
-            f"so runs of {self.run_length} rows stay together, and copies with them.",
+            f"so runs of about {self.run_length} rows stay together, and copies with them.",
         }[self.kind]
 
 
@@ -44,29 +42,50 @@ def group_rows(features: pd.DataFrame, labels: np.ndarray, named: object = None,
     copies = pd.factorize(row_keys(features))[0]
     # Copies follow their first row, or an oversampled table would chain all its runs into one group.
     firsts = np.unique(copies, return_index=True)[1]
-    length = _run_length(features.iloc[firsts], labels[firsts])
-    return Grouping(copies // length, "runs" if length > 1 else "copies", length)
+    distinct = _unsorted_columns(features.iloc[firsts])
+    length = _run_length(distinct, labels[firsts])
+    if length == 1:
+        return Grouping(copies, "copies")
+    return Grouping(_cut_into_runs(distinct, length)[copies], "runs", length)
+
+
+def _unsorted_columns(features: pd.DataFrame) -> pd.DataFrame:
+    """Neighbours are alike in the column that a table is sorted by, which says nothing about subjects."""
+    ordered = [column.is_monotonic_increasing or column.is_monotonic_decreasing for _, column in features.items()]
+    return features.loc[:, ~np.array(ordered)]
 
 
 def _run_length(features: pd.DataFrame, labels: np.ndarray) -> int:
     longest = len(labels) // FEWEST_RUNS
-    if longest < 2:
+    if longest < 4 or features.empty:
         return 1
     likeness = _Likeness(features, labels)
-    if likeness.ratio(1) > RELATED:
+    if (neighbours := likeness.ratio(1)) > RELATED:
         return 1
-    reach = 2
-    while reach < longest and likeness.ratio(reach) < UNRELATED:
+    reach = 2  # the lag at which half of that likeness is gone
+    while 2 * reach < longest and likeness.ratio(reach) < (1 + neighbours) / 2:
         reach *= 2
-    # Several times the reach, so that most related pairs fall inside one run.
-    length = min(4 * reach, longest)
-    while length > 1 and _runs_in_rarest_class(labels, length) < FEWEST_RUNS_IN_A_CLASS:
-        length //= 2
-    return length
+    # A subject's rows span about twice the reach. Runs twice that long leave room to choose where to cut.
+    return min(max(2 * reach, min(4 * reach, len(labels) // USUAL_RUNS)), longest)
 
 
-def _runs_in_rarest_class(labels: np.ndarray, length: int) -> int:
-    return int(pd.Series(np.arange(len(labels)) // length).groupby(labels).nunique().min())
+def _cut_into_runs(features: pd.DataFrame, length: int) -> np.ndarray:
+    """Runs of about `length` rows, each ending at the largest jump between neighbours, where a subject likely ends."""
+    jumps = sum(_gaps(column, np.s_[:-1], np.s_[1:]) for _, column in features.items())
+    starts, end = np.zeros(len(features), int), 0
+    while (earliest := end + length // 2) + length < len(features):
+        end = earliest + 1 + int(np.argmax(np.asarray(jumps)[earliest : earliest + length]))
+        starts[end] = 1
+    return starts.cumsum()
+
+
+def _gaps(column: pd.Series, one: Any, other: Any) -> np.ndarray:
+    """How far apart two selections of a column's cells are, from 0 to 1."""
+    if pd.api.types.is_numeric_dtype(column):
+        ranks = column.rank(pct=True, na_option="bottom").to_numpy()
+        return np.abs(ranks[one] - ranks[other])
+    codes = pd.factorize(column)[0]
+    return (codes[one] != codes[other]) / 2
 
 
 class _Likeness:
@@ -83,14 +102,7 @@ class _Likeness:
         classes = self.labels[first + lag]
         starts = (np.cumsum(self.sizes) - self.sizes)[classes]
         strangers = self.by_class[starts + self.random.integers(self.sizes[classes])]
-        near, far = np.zeros(PAIRS), np.zeros(PAIRS)
-        for _, column in self.features.iloc[np.concatenate([first, first + lag, strangers])].items():
-            if pd.api.types.is_numeric_dtype(column):
-                ranks = column.rank(pct=True, na_option="bottom").to_numpy().reshape(3, -1)
-                gaps = np.abs(ranks[1:] - ranks[0])
-            else:
-                codes = pd.factorize(column)[0].reshape(3, -1)
-                gaps = (codes[1:] != codes[0]) / 2
-            near += gaps[0]
-            far += gaps[1]
+        sample = self.features.iloc[np.concatenate([first, first + lag, strangers])]
+        gaps = sum(_gaps(column, np.tile(np.arange(PAIRS), 2), np.s_[PAIRS:]) for _, column in sample.items())
+        near, far = np.reshape(gaps, (2, PAIRS))
         return float(np.median(near) / np.median(far)) if np.median(far) else 1.0

@@ -2,12 +2,11 @@
 
 import datetime
 import gzip
-import inspect
 import zipfile
 import zlib
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, cast
 
 import pyarrow as pa
 import pyarrow.parquet
@@ -21,9 +20,6 @@ from .values import listed
 
 _GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _DAMAGED = (OSError, EOFError, zlib.error, zipfile.BadZipFile, CalamineError, pa.ArrowException, UnicodeError)
-# Newer releases warn unless this is given, and older ones do not know it.
-_SHEET_OPTIONS = inspect.signature(CalamineWorkbook.get_sheet_by_name).parameters
-_UNMERGED: dict[str, Any] = {"load_merged_cells": False} if "load_merged_cells" in _SHEET_OPTIONS else {}
 
 
 def read_grids(path: Path, sheet: str | None = None) -> list[Grid]:
@@ -83,7 +79,7 @@ def _read_workbook(path: Path, wanted: str | None) -> list[Grid]:
             raise DataError(f"The workbook has no sheet {wanted!r}. Its sheets are {names}.")
         grids = []
         for sheet in named:
-            cells = workbook.get_sheet_by_name(sheet.name, **_UNMERGED)
+            cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
             limits.check_shape(cells.total_height, cells.total_width)
             rows = cells.to_python(skip_empty_area=False)
             columns, _ = columns_of([_text(cell) for cell in row] for row in rows)

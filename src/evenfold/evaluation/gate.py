@@ -11,6 +11,8 @@ from ..data.contract import Contract
 from ..data.grouping import row_keys
 from ..data.values import check_columns, listed
 
+# In each class, a comparison needs this many groups, or half of those that the challenger was tested on.
+ENOUGH_GROUPS = 10
 BY_HAND = "Use `evenfold promote` if it should be the champion all the same."
 
 
@@ -44,7 +46,9 @@ def keys_under(contract: Contract, features: pd.DataFrame) -> tuple[np.ndarray, 
     """The rows' keys as a model with this contract sees them, and which rows it would accept."""
     checked = check_columns(contract, dict(features.items()))
     accepted = ~np.isin(np.arange(len(features)), list(checked.problems))
-    return row_keys(pd.DataFrame(checked.columns)), accepted
+    # At the precision that models work in, so that saving a table again does not make its rows new.
+    rounded = {name: of if of.dtype == object else of.astype(np.float32) for name, of in checked.columns.items()}
+    return row_keys(pd.DataFrame(rounded)), accepted
 
 
 def votes_of(positions: np.ndarray, predictions: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
@@ -91,7 +95,8 @@ def contest(
         votes[new] = np.eye(len(classes))[pd.Index(classes).get_indexer(ask_champion(features[new]))]
 
     shared = votes.any(axis=1) & ours.votes.any(axis=1)
-    if len(np.unique(labels[shared])) < len(classes):
+    tested, compared = (_groups_in_class(ours.groups, labels, rows) for rows in (ours.votes.any(axis=1), shared))
+    if (compared < np.clip(tested / 2, 1, ENOUGH_GROUPS)).any():
         return Verdict(False, f"Too few rows have a fair prediction from both it and the champion. {BY_HAND}")
     mine, its = (_scores(found[shared], labels[shared], classes) for found in (ours.votes, votes))
     better = mine["balanced_accuracy"] > its["balanced_accuracy"] + 1e-9
@@ -100,6 +105,10 @@ def contest(
         f"{'above' if better else 'not above'} the champion's {its['balanced_accuracy']:.4f}."
     )
     return Verdict(better, reason, {"rows": int(shared.sum()), "challenger": mine, "champion": its})
+
+
+def _groups_in_class(groups: np.ndarray, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return np.array([len(np.unique(groups[rows & (labels == label)])) for label in range(labels.max() + 1)])
 
 
 def _scores(votes: np.ndarray, labels: np.ndarray, classes: list[str]) -> dict[str, Any]:
@@ -122,6 +131,8 @@ def _grouped_alike(keys: np.ndarray, ours: Evidence, theirs: Evidence) -> bool:
     """Whether the rows that both tables hold fall into the same groups. Inferred runs may shift as a table grows."""
     if ours.grouping == theirs.grouping == "runs":
         return True
+    if ours.grouping in ("copies", "independent") and theirs.grouping in ("named", "runs"):
+        return False
     if (ours.grouping == "independent") != (theirs.grouping == "independent") and pd.Index(keys).has_duplicates:
         return False
     sides = [pd.Series(side.groups, at) for side, at in ((ours, keys), (theirs, theirs.keys))]

@@ -27,7 +27,7 @@ class DecisionRule:
     ) -> Self:
         mistakes = 1 - np.eye(len(classes))
         # A miss that costs 1 / prior makes this the highest risk over prior, which maximises balanced accuracy.
-        matrix = mistakes if costs else mistakes / prior[:, None]
+        matrix = mistakes.copy() if costs else mistakes / prior[:, None]
         for truth, row in costs.items():
             for predicted, cost in row.items():
                 matrix[classes.index(truth), classes.index(predicted)] = cost

@@ -27,7 +27,7 @@ PRESETS: dict[Preset, Effort] = {
 
 # The `_work` of a table for which the families state their numbers of trials, and how far those may be scaled.
 USUAL_WORK = 30_000
-FEWEST_TRIALS_SHARE, MOST_TRIALS_SHARE = 0.3, 1.5
+FEWEST_TRIALS_SHARE, MOST_TRIALS_SHARE = 0.35, 1.5
 # From this much work, the final fits cost more than the search, and an ensemble gets half the members.
 HEAVY_WORK = 500_000
 # More rows bear more trees than a study found best on its sample: by the root of their ratio, up to this.

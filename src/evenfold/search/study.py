@@ -133,6 +133,7 @@ def _space(task: Assignment) -> Space:
 def _starts(task: Assignment, space: Space) -> list[dict[str, Any]]:
     """The family's known good settings, with the first allowed choice in place of one that is ruled out."""
     starts = family_named(task.family).starts if task.sampler != "grid" else ()
+    starts = starts[: max(1, task.trials - 1)]  # the last trial is left to the sampler
     allowed = {name: values for name, values in space.items() if not isinstance(values, Range)}
     return [
         {name: value if value in allowed.get(name, [value]) else allowed[name][0] for name, value in start.items()}

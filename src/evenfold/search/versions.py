@@ -1,12 +1,13 @@
 """What a model depends on besides data and settings, so that changed code never reuses stale work."""
 
-import hashlib
 import sys
-from collections.abc import Sequence
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+from ..files import digest
 from ..models.families import FAMILIES, family_named
+from ..template import package_files
 
 LIBRARIES = (
     "catboost",
@@ -26,14 +27,9 @@ def library_versions() -> dict[str, str]:
     return {name: version(name) for name in LIBRARIES}
 
 
-def code_digest(families: Sequence[str] = ()) -> str:
+@cache  # so that a long-lived worker answers for the code that it loaded, not for what is now on its disk
+def code_digest(families: tuple[str, ...] = ()) -> str:
     """Of the package's modelling code, its libraries, and any family that the user wrote."""
-    package = Path(__file__).parents[1]
-    files = sorted(path for pattern in MODEL_CODE for path in package.glob(pattern))
-    for name in families:
-        if name not in FAMILIES and family_named(name):
-            files.append(Path(sys.modules[name.partition(":")[0]].__file__ or ""))
-    digest = hashlib.sha256(str(library_versions()).encode())
-    for path in files:
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    own = [name for name in families if name not in FAMILIES and family_named(name)]
+    files = [Path(sys.modules[name.partition(":")[0]].__file__ or "") for name in own]
+    return digest([*package_files(*MODEL_CODE), *files], str(library_versions()))

@@ -1,9 +1,10 @@
 """The model that this run produced, as the register stage needs it. The table is read only if it is asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 
@@ -57,6 +58,19 @@ class Challenger:
         keys, _ = keys_under(table.contract, table.features)
         return Entrant(table.contract, Evidence(keys, groups, self.split.summary["grouping"], votes))
 
+    @property
+    def trained(self) -> np.ndarray:
+        return self.split.plan[FINAL].to_numpy() >= 0
+
+    def contestant(self) -> Entrant:
+        """Without its holdout, which must choose nothing."""
+        evidence = self.entrant.evidence
+        return replace(self.entrant, evidence=replace(evidence, votes=evidence.votes * self.trained[:, None]))
+
+    def answers_id(self) -> str:
+        """Equal for models that answered alike on the same rows, whatever else differs."""
+        return joblib.hash((self.entrant.evidence.keys, self.entrant.evidence.votes))[:12]
+
     def scores_by_set(self) -> dict[str, dict[str, float]]:
         tested = self.tuned.predictions
         labels = self.table.labels[tested["position"]]
@@ -65,13 +79,14 @@ class Challenger:
 
     def facts(self) -> dict[str, Any]:
         """The fields of the model's card that come from the run."""
-        trained, groups = self.split.plan[FINAL].to_numpy() >= 0, self.split.groups
-        tested = self.tuned.predictions.drop_duplicates("position")
-        predictions = pd.Series(np.array(self.table.contract.classes)[tested["prediction"]], tested["position"])
+        trained, tested = self.trained, self.tuned.predictions
+        tested = tested[tested["set"] != FINAL].drop_duplicates("position")
+        groups, positions = pd.factorize(self.split.groups[trained])[0], np.cumsum(trained)[tested["position"]] - 1
+        predictions = pd.Series(np.array(self.table.contract.classes)[tested["prediction"]], positions)
         return {
             "demo": bool(self.demo),
             "metrics": self.metrics,
-            "rows": int(trained.sum()),
-            "groups": len(np.unique(groups[trained])),
-            "baseline": baseline_of(self.table.features, predictions, groups),
+            "rows": len(groups),
+            "groups": int(groups.max()) + 1,
+            "baseline": baseline_of(self.table.features[trained], predictions, groups),
         }

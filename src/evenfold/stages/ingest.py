@@ -12,10 +12,11 @@ from ..data.contract import Contract, load_contract
 from ..data.example import find_ctg, synthetic_ctg
 from ..data.table import Table, read_table
 from ..errors import DataError, SettingsError
-from ..files import write_json
+from ..files import digest, write_json, write_text
 from ..project import Project
 from ..search.checks import check_settings
 from ..search.versions import code_digest, library_versions
+from ..template import package_files
 from .outputs import Ingested, write_frame
 
 DEMO_NOTICE = (
@@ -49,7 +50,8 @@ def run(project: Project) -> None:
         "findings": findings,
     }
     write_json(project.work("account/account.json"), account)
-    # An installed package has no source for DVC to watch, so the later stages depend on this file too.
+    # DVC cannot watch libraries or an installed package, so the later stages depend on these digests.
+    write_text(project.work("package.txt"), digest(package_files("**/*.py", "report/templates/*")))
     write_json(project.work("code.json"), {"digest": code_digest(settings.tune.families), **library_versions()})
     print(*filter(None, [demo_notice, *notes, *findings]), sep="\n")
 

@@ -9,6 +9,7 @@ import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from ..errors import RegistryError
 from ..evaluation import gate
 from ..evaluation.gate import Entrant, Verdict
 from ..files import write_text
@@ -63,7 +64,11 @@ def _add(registry: Registry, challenger: Challenger, run: str, tags: dict[str, s
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "model")
         build_model(folder, challenger.project.work("tune/model.pkl"), challenger.report, **facts)
-        origin = {"commit": tags["mlflow.source.git.commit"], "rows": facts["rows"]}
+        origin = {
+            "commit": tags["mlflow.source.git.commit"],
+            "rows": facts["rows"],
+            "answers_id": challenger.answers_id(),
+        }
         return registry.add(folder, run, challenger.ids | scores | origin)
 
 
@@ -91,10 +96,15 @@ def _judge(registry: Registry, champion: str | None, challenger: Challenger, flo
     alone = gate.fit_to_serve(challenger.metrics, floors)
     if not (champion and alone.promote):
         return alone
-    model, table = registry.load(champion), challenger.table
-    defender = Entrant(model.card.contract, load_evidence(registry.store, str(registry.version(champion).run_id)))
+    if twin := registry.deposed_twin(challenger.answers_id()):
+        return Verdict(False, f"It answers as version {twin} does, which was replaced by hand. {gate.BY_HAND}")
+    try:
+        model, table = registry.load(champion), challenger.table
+        defender = Entrant(model.card.contract, load_evidence(registry.store, str(registry.version(champion).run_id)))
+    except RegistryError as error:
+        return Verdict(False, f"It cannot be compared with the champion. {error}. {gate.BY_HAND}")
     verdict = gate.contest(
-        challenger.entrant,
+        challenger.contestant(),
         defender,
         table.features,
         table.labels,

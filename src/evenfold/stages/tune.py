@@ -1,5 +1,7 @@
 """tune: run the procedure on each outer training set, and once more on all the data."""
 
+from itertools import islice
+
 import joblib
 
 from ..data.folds import FINAL
@@ -28,7 +30,8 @@ def run(project: Project) -> None:
     made_from += [tune.model_dump_json(exclude={"workers", "scheduler"}), len(records[FINAL]["trials"])]
     models = {name: outcome.predictor for name, outcome in nested.outcomes.items()}
     storage.save(models.pop(FINAL), project.work("tune/model.pkl"))
-    storage.save(models, project.work("tune/fold_models.pkl"))
+    # Importances need only a few, and some schemes have hundreds.
+    storage.save(dict(islice(models.items(), 5)), project.work("tune/fold_models.pkl"))
     search = {"model_id": joblib.hash(made_from)[:12], "data_id": data_id, "sets": records}
     Tuned(search, nested.predictions).save(project)
 

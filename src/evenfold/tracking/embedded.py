@@ -57,8 +57,13 @@ def _create(database: Path) -> None:
         with closing(sqlite3.connect(scratch)) as connection:
             connection.execute("PRAGMA journal_mode=WAL")  # several times faster, and readers never wait
         SqlAlchemyStore(_uri(scratch), artifact_root(database.parent).as_uri()).engine.dispose()
-        with closing(sqlite3.connect(scratch)) as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        settle(scratch)
+
+
+def settle(database: Path) -> None:
+    """Move the journal into the file, so that a copy of that file alone is whole."""
+    with closing(sqlite3.connect(database)) as connection:
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _follow_move(database: Path) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..errors import RegistryError
 from ..evaluation.gate import Evidence
 from .store import Store
 
@@ -18,5 +19,9 @@ def save_evidence(store: Store, run: str, evidence: Evidence) -> None:
 
 
 def load_evidence(store: Store, run: str) -> Evidence:
+    if FILE not in [artifact.path for artifact in store.client.list_artifacts(run)]:
+        raise RegistryError(f"Its run has lost {FILE}")
     with tempfile.TemporaryDirectory() as scratch, np.load(store.client.download_artifacts(run, FILE, scratch)) as file:
+        if file["format"] > FORMAT:
+            raise RegistryError("It was registered by a later Evenfold")
         return Evidence(file["keys"], file["groups"], str(file["grouping"]), file["votes"])

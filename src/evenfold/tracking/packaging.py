@@ -1,6 +1,5 @@
 """Builds a model's folder: the fitted model, its card, its own copy of the code, and its requirements."""
 
-import hashlib
 import shutil
 import sys
 import tempfile
@@ -15,11 +14,11 @@ from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 from mlflow.types.schema import Array, DataType
 
 from ..data.contract import Contract
-from ..files import write_json
+from ..files import digest, write_json
 from ..models import storage
 from ..serving.card import Card
+from ..template import PACKAGE, package_files
 
-SOURCE = Path(__file__).parents[1]
 RUNTIME = (
     "__init__.py",
     "config.py",
@@ -63,11 +62,10 @@ def build_model(folder: Path, model_file: Path, report: str, **facts: Any) -> Ca
 
 def _copy_runtime(into: Path) -> Path:
     """The copy is named after its content, because an imported package of the same name would win over it."""
-    files = sorted(path for pattern in RUNTIME for path in SOURCE.glob(pattern))
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:12]
-    package = into / f"evenfold_{digest}"
+    files = package_files(*RUNTIME)
+    package = into / f"evenfold_{digest(files)}"
     for path in files:
-        copy = package / path.relative_to(SOURCE)
+        copy = package / path.relative_to(PACKAGE)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
     return package

@@ -32,12 +32,14 @@ class Registry:
 
     @classmethod
     def of(cls, project: Project, store: Store) -> Self:
-        """The project's model. The demo stands in only while the example has no real champion."""
+        """The project's model. The demo stands in only while the example has no real version."""
         real = cls(store, project.settings.registry.name)
-        if project.settings.data.source != EXAMPLE_SOURCE or real.champion():
+        if project.settings.data.source != EXAMPLE_SOURCE or store.client.search_model_versions(
+            f"name = '{real.name}'", 1
+        ):
             return real
         demo = cls(store, real.name + DEMO_SUFFIX)
-        return demo if demo.champion() else real
+        return demo if demo._model() else real
 
     def champion(self) -> str | None:
         model = self._model()
@@ -112,9 +114,11 @@ class Registry:
             "by": DefaultRunContext().tags()["mlflow.user"],
         }
         event["at"] = datetime.now(UTC).isoformat(timespec="seconds")
-        # The record goes first: a move without one could not be rolled back, and `history` skips the reverse.
-        self.store.client.set_registered_model_tag(self.name, f"{HISTORY}{time.time_ns()}", json.dumps(event))
-        self.store.client.set_registered_model_alias(self.name, CHAMPION, number)
+        # Noted before and confirmed after, so that a kill in between neither hides a move nor invents one.
+        client, key = self.store.client, f"{HISTORY}{time.time_ns()}"
+        client.set_registered_model_tag(self.name, key, json.dumps(event))
+        client.set_registered_model_alias(self.name, CHAMPION, number)
+        client.set_registered_model_tag(self.name, key, json.dumps(event | {"done": True}))
         return True
 
     def history(self) -> list[dict[str, Any]]:
@@ -122,8 +126,19 @@ class Registry:
         model = self._model()
         tags = model.tags if model else {}
         events = [json.loads(tags[key]) for key in sorted(tags) if key.startswith(HISTORY)]
-        after = [event["previous"] for event in events[1:]] + [self.champion()]
-        return [event for event, found in zip(events, after, strict=False) if found != event["previous"]]
+        moves: list[dict[str, Any]] = []
+        for event, after in zip(events, [*(later["previous"] for later in events[1:]), self.champion()], strict=False):
+            if event.get("done") or after == event["version"]:
+                moves.append(event)
+            if after and moves and after != moves[-1]["version"]:  # someone moved the alias in MLflow itself
+                moves.append({"action": "in MLflow", "version": after, "previous": moves[-1]["version"]})
+        return moves
+
+    def deposed_twin(self, answers_id: str) -> str | None:
+        """A version with these very answers that a person replaced."""
+        deposed = {move["previous"] for move in self.history() if move["action"] != "gate"} - {self.champion()}
+        twins = {str(version.version) for version in self.versions() if version.tags.get("answers_id") == answers_id}
+        return min(twins & deposed, default=None)
 
     def previous_champion(self) -> str:
         """Each rollback goes one step further back."""

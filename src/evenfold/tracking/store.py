@@ -10,7 +10,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import mlflow
-from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
@@ -50,9 +49,13 @@ class Store:
             self.client.restore_experiment(experiment.experiment_id)
         return experiment.experiment_id
 
-    def lock(self) -> FileLock:
+    @contextmanager
+    def lock(self) -> Iterator[None]:
         """Held while the registry changes. The system releases it if its holder is killed."""
-        return embedded.lock(self.home)
+        with embedded.lock(self.home):
+            yield
+            if not TEAM_URI:
+                embedded.settle(self.home / embedded.DATABASE)
 
 
 @contextmanager

@@ -42,8 +42,8 @@ class LightGBM(Booster):
     def fit(self, X: np.ndarray, y: np.ndarray, levels: np.ndarray, sample_weight: Any = None) -> Self:
         import lightgbm
 
-        params = {"seed": self.seed, "num_threads": 1, "verbose": -1, "force_col_wise": True, "bagging_freq": 1}
-        params |= ONE_LEVEL_AT_A_TIME | self.params
+        fixed = {"seed": self.seed, "num_threads": 1, "verbose": -1, "force_col_wise": True, "bagging_freq": 1}
+        params: dict[str, Any] = fixed | ONE_LEVEL_AT_A_TIME | self.params
         objective = "multiclassova" if params.pop("one_vs_all", False) else "multiclass"
         params |= {"objective": objective, "num_class": y.max() + 1} if y.max() > 1 else {"objective": "binary"}
         # A leaf must be able to hold the rarest class alone.

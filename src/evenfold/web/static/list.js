@@ -74,7 +74,7 @@ function line(row, classes) {
     row.ids.map((id, at) => el("td", { "data-label": table.ids[at] }, id)),
     el("td", { class: "class" }, labelOf(row.prediction)),
     classes.map(riskCell),
-    el("td", { class: "notes" }, notes(row, riskOf)),
+    el("td", { class: "notes" }, notes(row)),
   );
 }
 
