@@ -68,6 +68,8 @@ def open_store(home: Path, create: bool = False) -> Iterator[Store]:
         uri = TEAM_URI or embedded.prepare(home, create)
         # Parts of MLflow resolve models:/ through the global setting, whichever client asked.
         mlflow.set_tracking_uri(uri)
+        if not TEAM_URI:  # or child processes would take this project's store for a team's
+            os.environ.pop("MLFLOW_TRACKING_URI", None)
         yield Store(MlflowClient(uri, uri), home)
     except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
         raise RegistryError(_explain(error)) from error
