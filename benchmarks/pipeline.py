@@ -19,7 +19,9 @@ BIN = Path(sys.executable).parent
 STAGES = ["ingest", "split", "tune", "evaluate", "register"]
 # The register stage, with a clock around the logging of the search.
 TIMED_LOGGING = """
-import time, evenfold.stages.register as stage
+import time, evenfold.startup
+evenfold.startup.collect_rarely()
+import evenfold.stages.register as stage
 log = stage._log
 def timed(*arguments):
     started, run = time.perf_counter(), log(*arguments)
@@ -94,7 +96,13 @@ def ctg(scratch):
 def large(scratch):
     table = Path(os.environ["EVENFOLD_DATA"], "suite/diabetes_readmission.csv.gz").resolve()
     project = new_project(scratch, "large", "--data", table, "--target", "target", "--group", "patient_nbr")
-    print(f"diabetes_readmission: {measure(project, 'evenfold', 'run')}, {score(project)}")
+    two = measure(project, "evenfold", "run", cores=2)
+    for made in ("work", "mlruns"):
+        shutil.rmtree(project / made)
+    (project / "mlflow.db").unlink()
+    (project / "dvc.lock").unlink()
+    one = measure(project, "evenfold", "run", cores=1)
+    print(f"diabetes_readmission on two cores: {two}, {score(project)}; speed-up {one.wall / two.wall:.2f}")
 
 
 def growth(scratch):

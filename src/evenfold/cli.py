@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from .errors import exit_on_error
+from .startup import collect_rarely
 
 if TYPE_CHECKING:
     from .project import Project
@@ -29,6 +30,7 @@ ContractName = Annotated[str | None, Option(help="ctg, or the path of a contract
 
 
 def main() -> None:
+    collect_rarely()
     with exit_on_error():
         app()
 

@@ -65,10 +65,13 @@ def _copies(table: Table) -> list[str]:
     copies = hashes.duplicated().to_numpy()
     if not copies.any():
         return []
+    effect = "Copies stay on one side of every split, so they cannot inflate the score, but each counts in training"
+    if table.group is not None and (table.group != table.group.groupby(hashes).transform("first")).any():
+        effect = "Some lie in different groups, and so count as different subjects who happen to be alike"
     findings = [
         f"{copies.sum():,} of {counted(len(copies), 'row')} repeat the features of an earlier row "
-        f"({numbered(table.rows[copies], 5)}). Copies stay on one side of every split, so they cannot inflate the "
-        "score, but each one counts in training. If they come from oversampling, give the table as it was before."
+        f"({numbered(table.rows[copies], 5)}). {effect}. "
+        "If they come from oversampling, give the table as it was before."
     ]
     if table.label is not None:
         known = table.label.notna().to_numpy()

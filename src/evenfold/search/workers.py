@@ -11,6 +11,7 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from ..files import replacing
+from ..startup import collect_rarely
 from .cluster import Cluster
 
 MOST_STORED_BYTES = 2 * 2**30
@@ -66,7 +67,9 @@ class Workers:
     def _as_completed(self, calls: list[tuple[Any, ...]]) -> Iterator[tuple[int, Any]]:
         if self.cluster:
             return self.cluster.as_completed(_call, calls)
-        parallel = joblib.Parallel(self.count, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+        parallel = joblib.Parallel(
+            self.count, return_as="generator_unordered", batch_size=1, max_nbytes=None, initializer=collect_rarely
+        )
         return parallel(joblib.delayed(_call)(*call) for call in calls)
 
     def _report(self) -> None:
