@@ -57,7 +57,7 @@ def against_best_peer(results):
         if len(ours) and len(peers):
             best = peers.groupby("system")["balanced accuracy"].mean().idxmax()
             pairs = ours.merge(peers[peers["system"] == best], on="repeat")
-            low, high = np.percentile((pairs["draws_x"] - pairs["draws_y"]).mean(), [2.5, 97.5])
+            low, high = np.percentile(np.mean(list(pairs["draws_x"] - pairs["draws_y"]), axis=0), [2.5, 97.5])
             lead = (pairs["balanced accuracy_x"] - pairs["balanced accuracy_y"]).mean()
             ratio = pairs["CPU s_x"].mean() / pairs["CPU s_y"].mean()
             print(f"{table}: {lead:+.1f} ({low:+.1f} to {high:+.1f}) against {best}, in {ratio:.2f} of its time")
