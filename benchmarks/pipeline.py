@@ -110,7 +110,7 @@ def growth(scratch):
         X, y = make_classification(rows, 20, n_informative=8, n_classes=3, weights=[0.8, 0.15], random_state=0)
         pd.DataFrame(X.round(4)).add_prefix("x").assign(y=y).to_csv(scratch / "made.csv", index=False)
         project = new_project(scratch, str(rows), "--data", "made.csv", "--target", "y")
-        print(f"{rows:,} made rows: {measure(project, 'evenfold', 'run')}, {score(project)}", flush=True)
+        print(f"{rows:,} made rows: {measure(project, 'evenfold', 'run')}", flush=True)
 
 
 if __name__ == "__main__":

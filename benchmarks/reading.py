@@ -14,7 +14,7 @@ from evenfold.data.contract import load_contract
 from evenfold.data.example import synthetic_ctg
 from evenfold.data.table import read_table
 
-TARGET = 3.0
+TARGET, TURNS = 3.0, 5
 DIALECTS = {"commas": {}, "semicolons and decimal commas": {"sep": ";", "decimal": ","}}
 
 
@@ -47,7 +47,9 @@ def main(rows: int) -> int:
         path = Path(folder) / "table.csv"
         for name, dialect in DIALECTS.items():
             write(path, rows, dialect)
-            (plain, plain_memory), (checked, memory) = pool.map(measure, [path, path], [dialect, None])
+            # The best of a few turns each: a process's first touch of memory varies by more than the work does.
+            turns = list(pool.map(measure, [path] * 2 * TURNS, [dialect, None] * TURNS))
+            (plain, plain_memory), (checked, memory) = min(turns[::2]), min(turns[1::2])
             ratios.append(checked / plain)
             print(
                 f"{rows:,} rows, {name}: {ratios[-1]:.2f} times the CPU time of pandas (target {TARGET:g}); "
