@@ -64,14 +64,16 @@ def against_best_peer(results):
 
 
 def plot(means, path):
-    figure = Figure(figsize=(10, 3.8), layout="constrained")
+    figure = Figure(figsize=(11, 4.6), layout="constrained")
     panels = {"ctg": "CTG, by patient", "suite mean": "Mean of the seven other tables"}
     for axes, (table, title) in zip(figure.subplots(1, 2), panels.items(), strict=True):
-        for _, row in means[means["table"] == table].iterrows():
+        for _, row in means[(means["table"] == table) & (means["system"] != "evenfold-quick")].iterrows():
             point, ours = (row["CPU s"], row["balanced accuracy"]), row["system"].startswith("evenfold")
             axes.scatter(*point, color="#1f5f8b" if ours else "grey", marker="D" if ours else "o")
-            axes.annotate(row["system"], point, xytext=(5, 3), textcoords="offset points", fontsize=8)
+            axes.annotate(row["system"], point, xytext=(5, -3), textcoords="offset points", fontsize=8)
         axes.set(title=title, xscale="log", xlabel="CPU seconds for one training set", ylabel="Balanced accuracy, %")
+        axes.set_xticks([1, 3, 10, 30, 100, 300], [1, 3, 10, 30, 100, 300])
+        axes.minorticks_off()
         axes.margins(x=0.25, y=0.12)
         axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=100)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from .body import Body
 from .contract import Contract
@@ -18,6 +19,7 @@ def tidy(header: str) -> str:
     return " ".join(unicodedata.normalize("NFC", header).replace("\ufeff", "").split())
 
 
+@lru_cache(4096)  # the search for a header meets the same cells again and again
 def key(name: str) -> str:
     """What stays of a name when letter case and the ways of joining words are set aside."""
     text = unicodedata.normalize("NFKC", tidy(name)).casefold()
