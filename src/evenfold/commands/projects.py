@@ -94,9 +94,12 @@ def ui(project: Project, port: int) -> NoReturn:
         if store.uri.startswith("http"):
             print(f"This project logs to a tracking server. Open its UI at {store.uri}")
             sys.exit()
-    print(f"The MLflow UI is starting at http://127.0.0.1:{port}. Press Ctrl-C to stop it.", flush=True)
+    # Without the query, the UI opens on its views for language models.
+    url = f"http://127.0.0.1:{port}/#/experiments?workflowType=machine_learning"
+    print(f"The MLflow UI is starting at {url}\nPress Ctrl-C to stop it.", flush=True)
     # By default the server starts 16 processes, in 3 GB.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
+    os.environ.setdefault("PYTHONWARNINGS", "ignore")  # its notices are for MLflow's own developers
     address = ["--host", "127.0.0.1", "--port", str(port), "--workers", "1", "--uvicorn-opts", "--log-level warning"]
     _become("mlflow", "server", "--backend-store-uri", store.uri, "--no-serve-artifacts", *address)
 

@@ -107,7 +107,7 @@ def contest(
     return Verdict(better, reason, {"rows": int(shared.sum()), "challenger": mine, "champion": its})
 
 
-def _groups_in_class(groups: np.ndarray, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def _groups_in_class(groups: np.ndarray, labels: np.ndarray, rows: Any) -> np.ndarray:
     return np.array([len(np.unique(groups[rows & (labels == label)])) for label in range(labels.max() + 1)])
 
 
