@@ -159,6 +159,7 @@ def test_the_ui_shows_this_projects_runs(project):
     with project.running("evenfold", "ui", "--port", port, ready=url):
         found = httpx.get(f"{url}/api/2.0/mlflow/registered-models/get?name=visits", trust_env=False).json()
     assert found["registered_model"]["aliases"] == [{"alias": "champion", "version": "1"}]
+    assert "/#/experiments/1/runs" in (project.path.parent / "evenfold.log").read_text()
 
 
 def test_a_family_of_ones_own_is_tuned_registered_and_served_with_a_test_file(project, tmp_path):

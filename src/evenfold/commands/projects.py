@@ -87,6 +87,7 @@ def run(project: Project, arguments: Sequence[str]) -> NoReturn:
 
 
 def ui(project: Project, port: int) -> NoReturn:
+    from ..tracking.registry import Registry
     from ..tracking.store import open_store
 
     _ = project.settings
@@ -94,8 +95,9 @@ def ui(project: Project, port: int) -> NoReturn:
         if store.uri.startswith("http"):
             print(f"This project logs to a tracking server. Open its UI at {store.uri}")
             sys.exit()
-    # Without the query, the UI opens on its views for language models.
-    url = f"http://127.0.0.1:{port}/#/experiments?workflowType=machine_learning"
+        experiment = store.client.get_experiment_by_name(Registry.of(project, store).name)
+    # The UI's front page is about language models, so the link goes straight to the runs.
+    url = f"http://127.0.0.1:{port}/" + (f"#/experiments/{experiment.experiment_id}/runs" if experiment else "")
     print(f"The MLflow UI is starting at {url}\nPress Ctrl-C to stop it.", flush=True)
     # By default the server starts 16 processes, in 3 GB.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"

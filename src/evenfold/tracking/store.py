@@ -25,7 +25,7 @@ PROMPT_FAILURE = {
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
-# Without its kind, the UI opens an experiment on the views for language models.
+# The first marks the experiments whose paths follow a moved project; the second tells the UI what they hold.
 TAGS = {"evenfold": "true", "mlflow.experimentKind": "custom_model_development"}
 # Read once: MLflow writes this variable too, whenever a tracking URI is set.
 TEAM_URI = os.environ.get("MLFLOW_TRACKING_URI")
