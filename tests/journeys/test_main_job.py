@@ -166,7 +166,8 @@ def test_a_family_of_ones_own_is_tuned_registered_and_served_with_a_test_file(pr
     (project.path / "mine.py").write_text(
         "from sklearn.discriminant_analysis import LinearDiscriminantAnalysis\n"
         "from evenfold.models.families import Family, Range\n"
-        "LDA = Family(lambda seed, pull: LinearDiscriminantAnalysis('lsqr', pull), {'pull': Range(0.01, 0.9)})\n"
+        "class Own(LinearDiscriminantAnalysis): pass\n"
+        "LDA = Family(lambda seed, pull: Own('lsqr', pull), {'pull': Range(0.01, 0.9)})\n"
     )
     made_table(4, patients=30, first=88).to_csv(project.path / "test.csv", index=False)
     settings = {"tune.families": ["mine:LDA"], "register.name": "own", "data.test_source": "test.csv"}
