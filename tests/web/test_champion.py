@@ -116,7 +116,7 @@ def test_a_promotion_and_a_rollback_fail_no_request(team, guarded):
 
 def test_a_damaged_version_or_a_failing_store_leaves_the_old_one_serving(team, guarded):
     crown(team, guarded, "1")
-    with steady_requests(guarded) as all_get, closing(sqlite3.connect(team.path / "mlflow.db", 30)) as store:
+    with steady_requests(guarded) as all_get, closing(sqlite3.connect(team.path / "mlflow.db", timeout=30)) as store:
         registry_of(team).set_registered_model_alias("visits", "champion", "3")
         wait_until(lambda: "does not load" in guarded.log())
         assert version_of(guarded) == "1" and not following(guarded)
