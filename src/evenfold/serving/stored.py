@@ -67,6 +67,8 @@ def _from_files(files: Mapping[str, bytes]) -> StoredModel:
 
 
 def _import_package(name: str, folder: Path) -> None:
+    if str(folder.parent) not in sys.path and len(list(folder.parent.iterdir())) > 1:
+        sys.path.append(str(folder.parent))  # the module of a user's own family
     if name in sys.modules:
         sys.modules[name].__path__ = [str(folder)]  # the same code, but its earlier folder may be gone
         return
@@ -75,5 +77,3 @@ def _import_package(name: str, folder: Path) -> None:
     package = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(package)
     sys.modules[name] = package
-    if str(folder.parent) not in sys.path and len(list(folder.parent.iterdir())) > 1:
-        sys.path.append(str(folder.parent))  # the module of a user's own family
