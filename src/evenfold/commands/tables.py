@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..config import PARAMS_FILE, Settings, SplitSettings
 from ..data.audit import audit
-from ..data.contract import Contract, load_contract
+from ..data.contract import Contract, contract_path, load_contract
 from ..data.folds import Units, nested_plan
 from ..data.grouping import group_rows
 from ..data.infer import infer_contract
@@ -17,7 +17,6 @@ from ..data.table import Table, read_table
 from ..errors import SettingsError
 from ..files import replacing
 from ..project import Project
-from ..template import TEMPLATE
 
 
 def check(project: Project, file: Path, contract_name: str | None, sheet: str | None, output: Path | None) -> list[str]:
@@ -45,9 +44,9 @@ def describe_new_table(
 ) -> tuple[str, str, list[str]]:
     """A name for the project's model, the text of its contract, and notes. Fails where the pipeline would."""
     if contract_name and not (target or group):
-        contract, name, notes = load_contract(contract_name), Path(contract_name).stem, list[str]()
-        shipped = TEMPLATE / "pipelines" / "contracts" / f"{contract_name}.yaml"
-        text = (shipped if shipped.is_file() else Path(contract_name)).read_text(encoding="utf-8")
+        path = contract_path(contract_name)
+        contract, notes = Contract.from_yaml(path), list[str]()
+        name, text = path.stem, path.read_text(encoding="utf-8")
     elif target and not contract_name:
         contract, notes = infer_contract(file, target, group, sheet)
         name, text = file.name.partition(".")[0], contract.to_yaml()

@@ -152,7 +152,11 @@ def _once(names: list[str], fault: str) -> None:
 
 
 def load_contract(name_or_path: str | Path) -> Contract:
-    """Read a contract from a file, or one that comes with Evenfold by its name, such as "ctg"."""
+    return Contract.from_yaml(contract_path(name_or_path))
+
+
+def contract_path(name_or_path: str | Path) -> Path:
+    """A contract's file, or that of one that comes with Evenfold by its name, such as "ctg"."""
     from ..template import TEMPLATE  # A stored model carries this module, but no template.
 
     shipped = {path.stem: path for path in (TEMPLATE / "pipelines" / "contracts").glob("*.yaml")}
@@ -161,4 +165,4 @@ def load_contract(name_or_path: str | Path) -> Contract:
         raise SettingsError(
             f"There is no contract {name_or_path}. Give a YAML file, or one of: {', '.join(sorted(shipped))}."
         )
-    return Contract.from_yaml(path)
+    return path

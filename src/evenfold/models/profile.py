@@ -1,6 +1,7 @@
 """A summary of the training rows: enough to warn, to fill a form and to explain, without keeping any row."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -35,14 +36,15 @@ class Profile:
         reference, weights = _cluster_centres(encoder.encode(columns_of(sample)), encoder.levels)
         return cls({name: percentiles[name].to_numpy() for name in numbers}, seen, examples, reference, weights)
 
-    def __post_init__(self) -> None:
-        # As two rows of a matrix, all ranges are checked at once.
-        object.__setattr__(self, "_ranges", np.array([q[[0, -1]] for q in self.quantiles.values()]).reshape(-1, 2).T)
+    @cached_property
+    def _ranges(self) -> np.ndarray:
+        """As two rows of a matrix, so that all ranges are checked at once."""
+        return np.array([q[[0, -1]] for q in self.quantiles.values()]).reshape(-1, 2).T
 
     def warnings(self, columns: Columns) -> dict[int, list[str]]:
         """For the rows that have any: missing values, values outside the training range, unseen categories."""
         found: dict[int, list[str]] = {}
-        names, (low, high) = list(self.quantiles), self._ranges  # type: ignore[attr-defined]
+        names, (low, high) = list(self.quantiles), self._ranges
         values = np.array([columns[name] for name in names]).T
         # A column that was always empty has NaN for bounds and tells the model nothing, so it never warns.
         odd = (values < low) | (values > high) | (np.isnan(values) & ~np.isnan(low))
