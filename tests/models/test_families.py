@@ -15,7 +15,7 @@ from evenfold.models.member import Recipe, fit_member
 from evenfold.models.resampling import resample, thin_large_classes
 
 
-def fitted_and_scored(classes=3, **tune):
+def fitted_and_scored(classes=3, least=0.65, **tune):
     train, test = made_table(0, 50), made_table(1, 50)
     for table in (train, test):
         table["state"] = table["state"].replace("critical", "unwell" if classes == 2 else "critical")
@@ -25,7 +25,7 @@ def fitted_and_scored(classes=3, **tune):
     model.fit(train.drop(columns=["state", "patient"]), train["state"], train["patient"])
     assert not [trial["error"] for trial in model.search_["trials"] if trial["error"]]
     X = test.drop(columns=["state", "patient"])
-    assert (model.predict(X) == test["state"]).groupby(test["state"]).mean().mean() > 0.5
+    assert (model.predict(X) == test["state"]).groupby(test["state"]).mean().mean() > least
     return model, X
 
 
@@ -61,7 +61,11 @@ def test_each_handling_of_imbalance_gives_risks_at_the_training_prevalence(imbal
 )
 def test_preparation_changes_the_columns_that_a_model_sees(preparation, widths):
     model, _ = fitted_and_scored(
-        families=["lightgbm", "logistic_regression"], preparation=preparation, ensemble="soft", winner="ensemble"
+        least=0.5 if "drop_correlated" in preparation else 0.65,  # so low a limit drops the best column
+        families=["lightgbm", "logistic_regression"],
+        preparation=preparation,
+        ensemble="soft",
+        winner="ensemble",
     )
     member, _ = model.predictor_.ensemble.members[1]
     assert member.prepare(np.zeros((1, 5), np.float32)).shape[1] in widths
