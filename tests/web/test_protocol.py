@@ -49,7 +49,7 @@ def test_every_form_gets_the_answer_of_mlflow_models_serve(both, rows):
     wards = [[said for said in row["warnings"] if said.startswith("ward")] for row in predictions[:3]]
     assert wards == [["ward: missing"], [], ["ward: '7' was not seen in training"]]
 
-    table = made_table(3, patients=rows // 5).replace({"ward": {"None": None}})
+    table = made_table(3, patients=rows // 5)
     ours, theirs = both(content=table.to_csv(index=False), headers=CSV)
     assert ours == theirs and len(ours["predictions"]) == rows
 
@@ -68,10 +68,9 @@ def test_explanations_are_the_same_too(both, method):
     assert list(ours["predictions"][1]["explanation"]["contributions"]) == NAMES
 
 
-def test_only_mlflow_takes_the_word_none_in_csv_for_a_gap(both):
-    ours, theirs = both(content=f"{HEADER}\n80,110,2,50,None\n", headers=CSV)
-    assert ours["predictions"][0]["warnings"] == []
-    assert theirs["predictions"][0]["warnings"] == ["ward: missing"]
+def test_the_word_none_in_csv_is_a_category_and_an_empty_field_a_gap(both):
+    ours, theirs = both(content=f"{HEADER}\n80,110,2,50,None\n80,110,2,50,\n", headers=CSV)
+    assert ours == theirs and [answer["warnings"] for answer in theirs["predictions"]] == [[], ["ward: missing"]]
 
 
 def test_where_else_the_servers_differ(server, standard):

@@ -1,5 +1,7 @@
 """What `mlflow models serve` and `mlflow.pyfunc.load_model` call. A copy travels inside each model."""
 
+import sys
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,8 @@ from mlflow.exceptions import MlflowException
 
 from ..errors import DataError
 from ..models.storage import Versioned
+
+SERVER = "mlflow.pyfunc.scoring_server"
 
 
 class Served:
@@ -25,5 +29,21 @@ class Served:
         return pd.DataFrame(answer, index=rows.index)
 
 
+def _keep_categories_in_csv(server: Any) -> None:
+    """MLflow's server would read the category "None" as a gap, and offers no setting for that."""
+    parse = server.parse_csv_input
+
+    def parse_keeping_text(csv_input: StringIO, schema: Any) -> pd.DataFrame:
+        rows = parse(csv_input, schema)
+        if texts := [column.name for column in schema if column.type.name == "string" and column.name in rows]:
+            csv_input.seek(0)
+            rows[texts] = pd.read_csv(csv_input, dtype=str, keep_default_na=False, na_values="")[texts]
+        return rows
+
+    server.parse_csv_input = parse_keeping_text
+
+
 def _load_pyfunc(folder: str) -> Served:
+    if f"{SERVER}.app" in sys.modules:  # only in a process that serves nothing but this model
+        _keep_categories_in_csv(sys.modules[SERVER])
     return Served(Path(folder))
