@@ -89,6 +89,15 @@ class XGBoost(Booster):
             X, iteration_range=(start, stop), predict_type="margin", validate_features=False, base_margin=base
         )
 
+    def __getstate__(self) -> dict[str, Any]:
+        # XGBoost's pickles hold for one version, and its model format for all later ones.
+        return vars(self) | {"model": self.model.save_raw()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        import xgboost
+
+        vars(self).update(state, model=xgboost.Booster({"nthread": 1}, model_file=state["model"]))
+
     def importances(self) -> np.ndarray:
         gains = self.model.get_score(importance_type="total_gain")
         return np.array([gains.get(f"f{column}", 0) for column in range(self.model.num_features())])

@@ -26,6 +26,7 @@ class Forest:
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: Any = None) -> Self:
         self.trees = [tree.tree_ for tree in self.forest.fit(X, y, sample_weight).estimators_]
+        del self.forest  # scikit-learn's estimators warn when another of its versions loads them
         seen = np.bincount(y, sample_weight)
         self.prior = seen / seen.sum()
         return self
@@ -39,7 +40,7 @@ class Forest:
         return votes / (len(self.trees) + 1)
 
     def importances(self) -> np.ndarray:
-        return self.forest.feature_importances_
+        return np.mean([tree.compute_feature_importances() for tree in self.trees], axis=0)
 
 
 class Margins:
@@ -60,8 +61,16 @@ class Margins:
 
 
 class Linear(Margins):
+    """Kept as arrays, which are quicker to apply and load under any scikit-learn."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: Any = None) -> Self:
+        super().fit(X, y, sample_weight)
+        self.weights, self.intercepts = self.estimator.coef_.T, self.estimator.intercept_
+        del self.estimator
+        return self
+
     def margins(self, X: np.ndarray) -> np.ndarray:
-        return X.astype(float) @ self.estimator.coef_.T + self.estimator.intercept_
+        return X.astype(float) @ self.weights + self.intercepts
 
 
 def _wrapped(wrapper: Any, path: str, **fixed: Any) -> Any:
