@@ -43,6 +43,23 @@ def test_copies_join_their_original_without_chaining_the_runs():
     assert (codes == group_rows(features, labels).codes[rows]).all()
 
 
+def test_shuffled_rows_that_are_known_to_have_subjects_stay_with_their_like():
+    features, labels, subject = subjects()
+    order = np.random.default_rng(0).permutation(len(labels))
+    features = (
+        features.rename(columns=str).assign(ward=pd.Categorical(np.array(["a", "b", None])[subject % 3])).iloc[order]
+    )
+    grouping = group_rows(features, labels[order], expected=True)
+    assert grouping.kind == "alike"
+    assert (pd.Series(grouping.codes).groupby(subject[order]).nunique() == 1).mean() > 0.8
+
+
+def test_a_small_class_is_not_joined_into_too_few_groups():
+    random, labels = np.random.default_rng(0), np.random.default_rng(0).permutation(400) < 20
+    features = pd.DataFrame(random.normal(size=(400, 4)) + 5 * labels[:, None])
+    assert len(set(group_rows(features, labels.astype(int), expected=True).codes[labels])) >= 15
+
+
 def test_the_user_can_state_that_rows_are_independent_but_named_groups_still_count():
     features, labels, subject = subjects()
     assert len(set(group_rows(features, labels, independent=True).codes)) == len(labels)

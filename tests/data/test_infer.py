@@ -70,13 +70,25 @@ def test_any_column_names(save):
     np.testing.assert_array_equal(read_table(path, infer_contract(path, "y")[0]).features, numbers)
 
 
-def test_a_doubtful_leak_is_named_but_kept(save):
+def test_codes_that_give_the_label_away_are_kept_out(save):
     pattern = PLAIN.y + RNG.choice(["1", "2"], ROWS)
-    contract, findings = infer_contract(save(pattern=pattern), "y")
-    assert "pattern" in contract.feature_names
-    assert findings[-1].startswith("pattern alone gives the label away")
-    _, findings = infer_contract(save(**pd.get_dummies(pattern, dtype=int)), "y")
-    assert "ill1, ill2, weak1, weak2" in findings[-1]
+    for leak in ({"pattern": pattern}, {"number": pd.factorize(pattern)[0]}, pd.get_dummies(pattern, dtype=int)):
+        contract, findings = infer_contract(save(**leak), "y")
+        assert contract.feature_names == ["weight", "town"] and contract.never == tuple(leak)
+        assert ", ".join(leak) in findings[-1]
+
+
+def test_a_telling_measurement_is_named_but_kept(save):
+    path = save(marker=pd.factorize(PLAIN.y)[0] + RNG.random(ROWS) / 2)
+    contract, _ = infer_contract(path, "y")
+    assert "marker" in contract.feature_names
+    assert audit(read_table(path, contract), contract)[0].startswith("marker alone gives the label away")
+
+
+def test_a_renamed_group_column_is_not_replaced_by_a_guess(save):
+    contract, _ = infer_contract(save(patient=np.arange(ROWS) // 5), "y")
+    with pytest.raises(DataError, match=r"no column patient .* but there is Subject No"):
+        read_table(save(**{"Subject No": np.arange(ROWS) // 5}), contract)
 
 
 def test_the_audit_names_ids_groups_copies_and_conflicts(save):

@@ -59,14 +59,14 @@ def test_unfit_copies_are_refused(shared, name, cause):
 
 
 def test_the_pattern_columns_are_found_without_their_names(shared):
-    _, findings = infer_contract(shared / "ctg" / "forms" / "openml_v1_v35_nsp.csv", "Class")
-    assert any("V26" in finding and "V35" in finding for finding in findings)
+    contract, _ = infer_contract(shared / "ctg" / "forms" / "openml_v1_v35_nsp.csv", "Class")
+    assert contract.never == tuple(f"V{number}" for number in range(26, 36))
 
 
 def test_a_workbook_as_a_plain_table(shared):
-    contract, findings = infer_contract(shared / "ctg" / "CTG.xls", "NSP", sheet="Raw Data")
+    contract, _ = infer_contract(shared / "ctg" / "CTG.xls", "NSP", sheet="Raw Data")
     assert contract.group.column == "FileName"
-    assert any(finding.startswith("CLASS alone") for finding in findings)
+    assert set(contract.never) == set(CTG.never)
 
 
 def test_hospital_records(shared):

@@ -38,7 +38,7 @@ def test_new_patients_from_the_same_source_are_quiet(baseline, patients, named):
         ("pulse", lambda pulse: pulse + 15),
         ("pressure", lambda pressure: pressure * 0.1333),
         ("lactate", lambda lactate: lactate * np.nan),
-        ("ward", lambda ward: ward.str.upper()),
+        ("ward", lambda ward: ward + " wing"),
     ],
 )
 def test_a_changed_column_is_named(baseline, column, change):

@@ -31,7 +31,7 @@ def oracle(asked):
 
 def test_the_champion_is_asked_only_about_groups_that_it_never_saw():
     asked = []
-    verdict = contest(entrant(ALL, True), entrant(OLD, False), TABLE, LABELS, oracle(asked))
+    verdict = contest(entrant(ALL, True), entrant(OLD, False), TABLE, LABELS, oracle(asked), {})
     assert asked == list(range(40, 80))
     assert verdict.promote and verdict.comparison["rows"] == 70
     assert verdict.comparison["champion"]["balanced_accuracy"] == pytest.approx(40 / 70)
@@ -39,33 +39,50 @@ def test_the_champion_is_asked_only_about_groups_that_it_never_saw():
 
 def test_a_higher_score_from_easier_rows_does_not_win():
     champion, challenger = entrant(OLD, GROUPS[OLD] < 6), entrant(ALL, (GROUPS < 4) | (GROUPS >= 10))
-    verdict = contest(challenger, champion, TABLE, LABELS, oracle([]))  # 0.7 on its own rows, against 0.6
+    verdict = contest(challenger, champion, TABLE, LABELS, oracle([]), {})  # 0.7 on its own rows, against 0.6
     assert not verdict.promote and "not above" in verdict.reason
 
 
 def test_rows_are_found_in_any_order_and_a_tie_keeps_the_champion():
     order, right = np.random.default_rng(0).permutation(80), ALL % 3 > 0
-    verdict = contest(entrant(order, right[order]), entrant(ALL, right), TABLE.iloc[order], LABELS[order], None)
+    verdict = contest(entrant(order, right[order]), entrant(ALL, right), TABLE.iloc[order], LABELS[order], None, {})
     assert not verdict.promote and verdict.comparison["champion"] == verdict.comparison["challenger"]
 
 
 def test_a_known_group_is_left_out_even_if_none_of_its_old_rows_is_still_there():
     rows, asked = np.setdiff1d(ALL, OLD), []
-    contest(entrant(rows, True), entrant(OLD, True), TABLE.iloc[rows], LABELS[rows], oracle(asked))
+    contest(entrant(rows, True), entrant(OLD, True), TABLE.iloc[rows], LABELS[rows], oracle(asked), {})
     assert min(asked) == 40
 
 
 def test_a_split_by_row_cannot_beat_a_grouped_champion_even_on_new_rows():
     rows = ALL[40:]
     challenger = entrant(rows, True, groups=ALL, grouping="independent")
-    verdict = contest(challenger, entrant(OLD, True), TABLE.iloc[rows], LABELS[rows], oracle([]))
+    verdict = contest(challenger, entrant(OLD, True), TABLE.iloc[rows], LABELS[rows], oracle([]), {})
     assert not verdict.promote and "grouped differently" in verdict.reason
+
+
+@pytest.mark.parametrize("rounded", [ALL >= 0, ALL >= 60])
+def test_rows_that_come_back_rounded_do_not_count_for_the_champion(rounded):
+    unnamed, table = {"groups": ALL, "grouping": "copies"}, TABLE.assign(x=TABLE["x"] + 0.25 * rounded)
+    champion = entrant(ALL, ALL % 10 < 6, table, **unnamed)
+    verdict = contest(entrant(ALL, ALL % 10 < 6, **unnamed), champion, TABLE, LABELS, oracle([]), {})
+    if rounded.all():
+        assert "Too few rows" in verdict.reason
+    else:
+        assert verdict.comparison["champion"] == verdict.comparison["challenger"]
+
+
+@pytest.mark.parametrize(("floors", "promoted"), [({}, False), ({"b": 0.9}, True), ({"b": 0.7}, False)])
+def test_a_champion_below_a_floor_gives_way_to_a_model_that_meets_it(floors, promoted):
+    cautious, champion = entrant(ALL, (LABELS == 1) | (ALL % 4 < 2)), entrant(ALL, (LABELS == 0) | (ALL % 4 < 3))
+    assert contest(cautious, champion, TABLE, LABELS, None, floors).promote == promoted
 
 
 def test_a_handful_of_shared_rows_decides_nothing():
     champion = entrant(ALL, False)
     champion.evidence.votes[8:] = 0
-    verdict = contest(entrant(ALL, True), champion, TABLE, LABELS, None)
+    verdict = contest(entrant(ALL, True), champion, TABLE, LABELS, None, {})
     assert not verdict.promote and "Too few rows" in verdict.reason
 
 
@@ -81,7 +98,7 @@ def test_a_handful_of_shared_rows_decides_nothing():
     ],
 )
 def test_what_cannot_be_compared_needs_a_person(change, said):
-    verdict = contest(entrant(ALL, True, **change), entrant(ALL, False), change.get("table", TABLE), LABELS, None)
+    verdict = contest(entrant(ALL, True, **change), entrant(ALL, False), change.get("table", TABLE), LABELS, None, {})
     assert not verdict.promote and said in verdict.reason and "evenfold promote" in verdict.reason
 
 

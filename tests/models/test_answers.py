@@ -33,6 +33,11 @@ def test_warnings_name_what_is_unusual(predictor, change, warnings):
     assert answer["prediction"][0] in answer["plausible"][0]
 
 
+def test_a_category_in_another_letter_case_gets_the_same_answer(predictor):
+    assert predictor.answer(ROW | {"ward": ["ACUTE"]}) == predictor.answer(ROW | {"ward": ["acute"]})
+    assert predictor.answer(ROW | {"ward": ["ACUTE"]}) != predictor.answer(ROW)
+
+
 def test_a_wild_value_still_gives_probabilities(predictor):
     answer = predictor.answer(ROW | {"pulse": [9e37], "age": [-9e37]})
     assert sum(answer[key][0] for key in answer if key.startswith("probability")) == pytest.approx(1)

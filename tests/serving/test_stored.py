@@ -1,20 +1,30 @@
-import subprocess
+"""Stored models, loaded side by side in one process."""
+
 import sys
 
-LOAD_BOTH = """
+LOAD_ALL = """
 import sys
 from pathlib import Path
 from evenfold.serving.stored import StoredModel
 for folder in sys.argv[1:]:
-    StoredModel(Path(folder))
-import own_family
+    print(StoredModel(Path(folder)).try_out())
+"""
+OWN_FAMILY = """
+from sklearn.naive_bayes import GaussianNB
+from evenfold.models.families import Family
+class Own(GaussianNB):
+    def predict_proba(self, X):
+        return super().predict_proba(X * {factor})
+OWN = Family(lambda seed: Own())
 """
 
 
-def test_a_models_own_module_is_found_after_another_model_with_the_same_code(project, tmp_path):
-    folders = [tmp_path / "plain", tmp_path / "with own module"]
-    for folder in folders:
-        project.evenfold("export", folder)
-    (folders[1] / "code/own_family.py").touch()
-    loaded = subprocess.run([sys.executable, "-c", LOAD_BOTH, *folders], capture_output=True, text=True)
-    assert loaded.returncode == 0, loaded.stderr
+def test_two_versions_of_a_family_of_ones_own_each_keep_their_code(project, tmp_path):
+    project.set({"tune.families": ["mine:OWN"], "tune.trials": 1})
+    for version, factor in [(2, 1), (3, 0.25)]:
+        (project.path / "mine.py").write_text(OWN_FAMILY.format(factor=factor))
+        project.stage("ingest", "tune", "evaluate", "register")
+        project.evenfold("export", tmp_path / str(version), "--version", version)
+    (project.path / "mine.py").unlink()
+    alone = project.call(sys.executable, "-c", LOAD_ALL, tmp_path / "3")
+    assert project.call(sys.executable, "-c", LOAD_ALL, tmp_path / "2", tmp_path / "3").endswith(alone)

@@ -15,12 +15,13 @@ from ..data.table import Table, read_table
 from ..data.values import listed
 from ..errors import DataError
 from ..evaluation.drift import SMALLEST_SHIFT, shifts
+from ..evaluation.gate import Evidence, keys_under
 from ..files import replacing
 from ..project import Project
 from ..serving.batch import as_spreadsheet, score_table
 from ..serving.stored import StoredModel
 from .tables import refuse_to_overwrite
-from .versions import champion
+from .versions import champion, champion_with_evidence
 
 DEMO = "This is the SYNTHETIC DEMO model. Its answers say nothing about real patients."
 
@@ -34,7 +35,8 @@ class Drift:
 def predict(project: Project, file: Path, sheet: str | None, output: Path | None, explain: str | None) -> list[str]:
     """Write the answers to `output`, or else to standard output. Returns notes."""
     refuse_to_overwrite(file, output)
-    model, table, notes = _read(project, file, sheet)
+    model = champion(project)
+    table, notes = _read(model, file, sheet)
     counts = Counter[str]()
     with ExitStack() as stack:
         out = sys.stdout
@@ -51,8 +53,9 @@ def drift(project: Project, file: Path, sheet: str | None, plot: Path) -> Drift:
     from ..report.drift import plot_shifts
 
     refuse_to_overwrite(file, plot)
-    model, table, notes = _read(project, file, sheet)
-    predictions = pd.concat(scored["prediction"] for scored in score_table(model, table)).dropna()
+    model, evidence = champion_with_evidence(project)
+    table, notes = _read(model, file, sheet)
+    predictions = _fair_predictions(model, evidence, table)
     rows = predictions.index.to_numpy()
     named = None if table.group is None else pd.factorize(table.group.iloc[rows])[0]
     found = shifts(model.card.baseline, table.features.iloc[rows], predictions, named)
@@ -72,8 +75,15 @@ def drift(project: Project, file: Path, sheet: str | None, plot: Path) -> Drift:
     return Drift(bool(alarms), [*notes, *(f"DRIFT {alarm}" for alarm in alarms), summary])
 
 
-def _read(project: Project, file: Path, sheet: str | None) -> tuple[StoredModel, Table, list[str]]:
-    model = champion(project)
+def _fair_predictions(model: StoredModel, evidence: Evidence, table: Table) -> pd.Series:
+    """By position. The model knows its training rows by heart, so they get the prediction made without them."""
+    live = pd.concat(scored["prediction"] for scored in score_table(model, table)).dropna()
+    keys = keys_under(model.card.contract, table.features)[0][live.index]
+    votes, classes = evidence.votes_for(keys), np.array(model.card.contract.classes, object)
+    return live.mask(votes.any(axis=1), classes[votes.argmax(axis=1)])
+
+
+def _read(model: StoredModel, file: Path, sheet: str | None) -> tuple[Table, list[str]]:
     table = read_table(file, model.card.contract, purpose="predict", sheet=sheet)
     notes = [DEMO] * model.card.demo + table.account
     if bad := list(table.problems):
@@ -81,7 +91,7 @@ def _read(project: Project, file: Path, sheet: str | None) -> tuple[StoredModel,
         if len(bad) == len(table.rows):
             raise DataError(f"No row of {file.name} can be scored. {first}")
         notes.append(f"{len(bad):,} rows cannot be scored ({listed(table.rows[bad])}). {first}")
-    return model, table, notes
+    return table, notes
 
 
 def _performance(model: StoredModel, table: Table, predictions: pd.Series) -> tuple[bool, str]:

@@ -27,7 +27,11 @@ def check(project: Project, file: Path, contract_name: str | None, sheet: str | 
     table = read_table(file, contract, sheet=sheet or settings.data.sheet)
     assert table.label is not None
     grouping = group_rows(
-        table.features, table.label.cat.codes.to_numpy(), table.group, settings.split.independent_rows
+        table.features,
+        table.label.cat.codes.to_numpy(),
+        table.group,
+        settings.split.independent_rows,
+        bool(contract.group),
     )
     counts = ", ".join(f"{name} {rows:,}" for name, rows in table.label.value_counts(sort=False).items())
     groups = f"{len(table.rows):,} rows in {grouping.codes.max() + 1:,} groups: {counts}."
@@ -53,10 +57,9 @@ def describe_new_table(
     else:
         raise SettingsError("Give either --target COLUMN, with --group COLUMN if there is one, or --contract ctg.")
     table = read_table(file, contract, sheet=sheet)
-    notes = notes or audit(table, contract)
     _try_split(table, contract)
     slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:100] or "model"
-    return slug, text, [*table.account, *notes]
+    return slug, text, [*table.account, *notes, *audit(table, contract)]
 
 
 def _try_split(table: Table, contract: Contract) -> None:

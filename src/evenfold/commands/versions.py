@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..errors import RegistryError
+from ..evaluation.gate import Evidence
 from ..project import Project
 from ..serving.stored import StoredModel
 from ..tracking.registry import Registry
@@ -23,6 +24,12 @@ def _registry(project: Project) -> Iterator[Registry]:
 def champion(project: Project) -> StoredModel:
     with _registry(project) as registry:
         return registry.load(registry.require_champion())
+
+
+def champion_with_evidence(project: Project) -> tuple[StoredModel, Evidence]:
+    with _registry(project) as registry:
+        number = registry.require_champion()
+        return registry.load(number), registry.evidence(number)
 
 
 def models(project: Project) -> tuple[str, list[dict[str, str]], list[dict[str, Any]]]:

@@ -74,15 +74,6 @@ def comes_in_runs(cells: pd.Series) -> bool:
     return 20 <= len(values) <= len(cells) / 3 and runs <= 1.2 * len(values) and _could_name_things(cells)
 
 
-def restates(cells: pd.Series, label: pd.Series) -> bool:
-    """Whether the column is the label under other names: one value for each class, on enough rows."""
-    codes, values = pd.factorize(cells, use_na_sentinel=False)
-    classes, names = pd.factorize(label)
-    if len(values) != len(names) or len(cells) - np.bincount(classes).max() < 10:
-        return False
-    return len(np.unique(codes * len(names) + classes)) == len(names)
-
-
 def giveaways(features: pd.DataFrame, label: pd.Series) -> Iterator[tuple[list[str], float]]:
     """Columns, and sets of indicator columns, that tell the label almost without fail, with their score."""
     classes = pd.factorize(label)[0]

@@ -13,6 +13,7 @@ from .formulas import evaluate, names_in
 from .grid import distinct
 from .names import Finder
 from .numerals import Numbers, decimal_mark, read_numbers
+from .spelling import case_slips, respelt
 from .values import NO_VALUES, Problems, bound_and_round, level_of, listed, shown
 
 
@@ -48,7 +49,7 @@ class FeatureReader:
         self.used: dict[str, int] = {}
         """The column that each feature came from."""
 
-    def read(self) -> pd.DataFrame:
+    def read(self, training: bool) -> pd.DataFrame:
         body = self._body
         if self._mark == ",":
             body.account.append("Read the comma as the decimal mark.")
@@ -65,7 +66,7 @@ class FeatureReader:
         columns = dict(zip((feature.name for feature in self._numeric), matrix, strict=True))
         for feature in self._contract.features:
             if feature.kind == "category":
-                columns[feature.name] = levels = self._levels(feature)
+                columns[feature.name] = levels = self._levels(feature, training)
                 empty &= levels.isna()
         for position in np.flatnonzero(empty).tolist():
             self.problems.setdefault(position, {self._contract.features[0].name: NO_VALUES})
@@ -115,14 +116,18 @@ class FeatureReader:
         self._account_for_missing(name, j, missing)
         return np.where(missing, np.nan, numbers.values) if feature.missing else numbers.values
 
-    def _levels(self, feature: Feature) -> pd.Categorical:
+    def _levels(self, feature: Feature, training: bool) -> pd.Categorical:
         j = self._column(feature)
         levels, faults = levels_of(self._body.columns[j])
         for position, fault in faults.items():
             self._fault(position, feature.name, f"{feature.name} = {fault}.")
         self._account_for_missing(feature.name, j, levels.isna())
         self._free(feature)
-        return levels
+        # To predict, the model's own spellings decide.
+        if slips := case_slips(levels) if training else {}:
+            pairs = listed(f"{shown(slip)} as {shown(usual)}" for slip, usual in slips.items())
+            self._body.account.append(f"{feature.name}: read {pairs}.")
+        return respelt(levels, slips)
 
     def _rates(self, feature: Feature) -> np.ndarray:
         """A rate as the file has it or, where it has only counts, those over their duration."""

@@ -10,10 +10,11 @@ from .contract import Contract
 from .features import locate_features
 from .labels import read_labels
 from .names import Finder, spellings
+from .spelling import case_slips, respelt
 from .values import check_columns
 
 
-def features_of(frame: pd.DataFrame, contract: Contract) -> pd.DataFrame:
+def features_of(frame: pd.DataFrame, contract: Contract, training: bool) -> pd.DataFrame:
     names = [str(name) for name in frame.columns]
     header = Body(names, names, [], np.empty(0), None, [])
     finder = Finder(header, [name for others in spellings(contract).values() for name in others])
@@ -23,7 +24,10 @@ def features_of(frame: pd.DataFrame, contract: Contract) -> pd.DataFrame:
             raise DataError(f"X has {len(positions)} columns that could be {name}. Keep one.")
         cells[name] = frame.iloc[:, positions[0]]
     columns = check_columns(contract, cells).or_refuse()
-    return pd.DataFrame({name: pd.Categorical(of) if of.dtype == object else of for name, of in columns.items()})
+    levels = {name: pd.Categorical(of) for name, of in columns.items() if of.dtype == object}
+    return pd.DataFrame(
+        columns | {name: respelt(of, case_slips(of) if training else {}) for name, of in levels.items()}
+    )
 
 
 def labels_of(spelt: np.ndarray, contract: Contract) -> np.ndarray:

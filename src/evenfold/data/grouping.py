@@ -6,17 +6,22 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from ..errors import DataError
+
 # Neighbours count as related when they are nearer than this share of the distance between random rows.
 RELATED = 0.7
 # Runs are kept short enough to give this many, or at least the second number where the likeness reaches far.
 USUAL_RUNS, FEWEST_RUNS = 40, 10
 PAIRS = 5000
+# Each round of joining rows to their nearest makes groups of three or four times the size.
+JOINING_ROUNDS, FEWEST_JOINED_GROUPS = 2, 15
+MOST_JOINED_ROWS = 200_000
 
 
 @dataclass(frozen=True)
 class Grouping:
     codes: np.ndarray
-    kind: Literal["named", "independent", "copies", "runs"]
+    kind: Literal["named", "independent", "copies", "runs", "alike"]
     run_length: int = 1
 
     def describe(self) -> str:
@@ -26,6 +31,8 @@ class Grouping:
             "copies": "No column names a group, so only copies of a row stay together.",
             "runs": "No column names a group, but neighbouring rows are much more alike than random ones, "
             f"so runs of about {self.run_length} rows stay together, and copies with them.",
+            "alike": "The contract says that rows come in groups, but neither a column nor their order shows which. "
+            "So each row stays with those most like it.",
         }[self.kind]
 
 
@@ -34,7 +41,10 @@ def row_keys(features: pd.DataFrame) -> np.ndarray:
     return pd.util.hash_pandas_object(features[sorted(features.columns)], index=False).to_numpy()
 
 
-def group_rows(features: pd.DataFrame, labels: np.ndarray, named: object = None, independent: bool = False) -> Grouping:
+def group_rows(
+    features: pd.DataFrame, labels: np.ndarray, named: object = None, independent: bool = False, expected: bool = False
+) -> Grouping:
+    """`expected` says that the rows are known to come in groups, as they are if the contract names one."""
     if named is not None:
         return Grouping(pd.factorize(np.asarray(named), use_na_sentinel=False)[0], "named")
     if independent:
@@ -44,9 +54,37 @@ def group_rows(features: pd.DataFrame, labels: np.ndarray, named: object = None,
     firsts = np.unique(copies, return_index=True)[1]
     distinct = _unsorted_columns(features.iloc[firsts])
     length = _run_length(distinct, labels[firsts])
-    if length == 1:
-        return Grouping(copies, "copies")
-    return Grouping(_cut_into_runs(distinct, length)[copies], "runs", length)
+    if length > 1:
+        return Grouping(_cut_into_runs(distinct, length)[copies], "runs", length)
+    if expected and len(firsts) > 1 and (joined := _join_nearest(features.iloc[firsts], labels[firsts])) is not None:
+        return Grouping(joined[copies], "alike")
+    return Grouping(copies, "copies")
+
+
+def _join_nearest(features: pd.DataFrame, labels: np.ndarray) -> np.ndarray | None:
+    """Join each row to its nearest, then each such cluster to its nearest, while every class keeps enough groups."""
+    from scipy.sparse.csgraph import connected_components
+    from sklearn.neighbors import kneighbors_graph
+    from sklearn.preprocessing import OneHotEncoder
+
+    if len(labels) > MOST_JOINED_ROWS:
+        raise DataError(
+            f"The table lacks the contract's group, which past {MOST_JOINED_ROWS:,} rows cannot be guessed. "
+            "Add that column, or set split.independent_rows if no two rows share a subject."
+        )
+    parts = [features.select_dtypes("number").rank(pct=True, na_option="bottom").to_numpy()]
+    if len((levels := features.select_dtypes(exclude="number")).columns):
+        parts.append(
+            OneHotEncoder(max_categories=16, sparse_output=False).fit_transform(levels.astype("str").fillna("")) / 3
+        )
+    places, codes, joined = pd.DataFrame(np.hstack(parts)), np.arange(len(labels)), None
+    for _ in range(JOINING_ROUNDS):
+        nearest = kneighbors_graph(places.groupby(codes).mean().to_numpy(np.float32), 1)
+        codes = connected_components(nearest, directed=False)[1][codes]
+        if pd.Series(codes).groupby(labels).nunique().min() < FEWEST_JOINED_GROUPS:
+            break
+        joined = codes.astype(int)
+    return joined
 
 
 def _unsorted_columns(features: pd.DataFrame) -> pd.DataFrame:

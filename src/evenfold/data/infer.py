@@ -8,9 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from ..errors import DataError
-from .audit import audit
 from .body import Body, counted
-from .clues import is_code_name, is_likely_group, is_likely_id, is_subject_name, restates
+from .clues import giveaways, is_code_name, is_likely_group, is_likely_id, is_subject_name
 from .contract import Contract, Feature, Group, Label
 from .features import levels_of, only_column
 from .labels import class_key, too_few_classes
@@ -18,7 +17,6 @@ from .layout import read_body
 from .limits import check_classes
 from .names import Finder, key
 from .numerals import decimal_mark, looks_numeric, read_numbers
-from .table import read_table
 from .values import listed, shown
 
 _DATE = re.compile(
@@ -27,17 +25,15 @@ _DATE = re.compile(
 )
 _AFFIX = re.compile(r"([$€£¥])\s?-?[\d.,]+|-?[\d.,]+\s?([%$€£¥])")
 _MOST_STRAY_WORDS = 5
+_MOST_CODES, _FEWEST_TELLING_ROWS = 30, 10
 
 
 def infer_contract(
     path: Path, target: str, group: str | None = None, sheet: str | None = None
 ) -> tuple[Contract, list[str]]:
-    """A contract under which the file can be read, and the findings behind it, the audit's among them."""
+    """A contract under which the file can be read, and the findings behind it."""
     sought = {key(name): name for name in (target, group) if name}
-    body = read_body(Path(path), sought, sheet, whole=True)
-    contract, findings = _draft(body, target, group)
-    del body
-    return contract, findings + audit(read_table(path, contract, sheet=sheet), contract)
+    return _draft(read_body(Path(path), sought, sheet, whole=True), target, group)
 
 
 def contract_of_frame(X: pd.DataFrame, classes: list[str]) -> Contract:
@@ -64,7 +60,7 @@ def _draft(body: Body, target: str, group: str | None) -> tuple[Contract, list[s
         "urgent; reorder label.classes if it is not."
     ]
     mark = decimal_mark(body.columns)
-    features, ids, never, groups, idle = [], [], [], [], []
+    features, ids, groups, idle, coded = [], [], [], [], {}
     guessed = False
     for j, name in enumerate(body.names):
         if j in (target_at, group_at):
@@ -80,11 +76,10 @@ def _draft(body: Body, target: str, group: str | None) -> tuple[Contract, list[s
         elif is_likely_id(name if body.headers[j] else "", cells):
             ids.append(name)
             findings.append(f"{name} looks like an id or free text, so it is listed under `ids`, not `features`.")
-        elif restates(cells, classes) and len(body.names) > 2:
-            never.append(name)
-            findings.append(f"{name} is the label under other names, so it is listed under `never`.")
         else:
             features.append(feature)
+            if _is_coded(cells, len(label.classes)):
+                coded[name] = cells.astype("category")
             if feature.missing:
                 words = listed(map(shown, feature.missing))
                 findings.append(f"{name} holds numbers but for {words}, listed as `missing`. Check those cells.")
@@ -94,6 +89,7 @@ def _draft(body: Body, target: str, group: str | None) -> tuple[Contract, list[s
                     f"{name} has {doubtful!r}, where the mark could part decimals or thousands. The contract "
                     'says decimal_mark: "."; change that if the file has decimal commas.'
                 )
+    never = _set_aside_giveaways(pd.DataFrame(coded), classes, len(features), findings)
     group_name = None if group_at is None else body.names[group_at]
     for _, count, name in sorted(groups):
         if group_name is None:
@@ -112,12 +108,35 @@ def _draft(body: Body, target: str, group: str | None) -> tuple[Contract, list[s
     contract = Contract(
         label=label,
         group=Group(column=group_name, noun=_noun(group_name)) if group_name else None,
-        features=tuple(features),
+        features=tuple(feature for feature in features if feature.name not in never),
         ids=tuple(ids),
         never=tuple(never),
         decimal_mark="." if guessed else None,
     )
     return contract, findings
+
+
+def _is_coded(cells: pd.Series, classes: int) -> bool:
+    if cells.dtype == "category":
+        return True
+    values = cells.dropna().unique()
+    return len(values) <= classes or (len(values) <= _MOST_CODES and bool((values % 1 == 0).all()))
+
+
+def _set_aside_giveaways(coded: pd.DataFrame, label: pd.Series, features: int, findings: list[str]) -> list[str]:
+    """A code that tells the label is nearly always made from it. A measurement that does may just be a good one."""
+    if len(label) - label.value_counts().max() < _FEWEST_TELLING_ROWS:
+        return []
+    found = list(giveaways(coded, label))
+    never = [name for names, _ in found for name in names]
+    if len(never) == features:
+        return []
+    findings += [
+        f"The label can be read from {listed(names, 20)} (balanced accuracy {score:.1%}), now listed under `never`. "
+        "Move to `features` only what is known before the label is."
+        for names, score in found
+    ]
+    return never
 
 
 def _position(body: Body, name: str, role: str) -> int:

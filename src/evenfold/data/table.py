@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from ..errors import DataError
 from .body import Body, counted, numbered
-from .clues import is_index_name
-from .contract import Contract
+from .clues import is_index_name, is_subject_name
+from .contract import Contract, Group
 from .features import FeatureReader, locate_features, only_column
 from .labels import read_groups, read_labels, too_few_classes
 from .layout import read_body
@@ -68,10 +68,13 @@ def read_table(
             j = only_column(body, group_columns, f"the {stated.noun}")
             group = read_groups(body, j, stated, stated.patterns if source else (), strict=training)
         elif training:
+            _refuse_renamed_group(
+                stated, [name for j, name in enumerate(body.names) if j not in taken and name not in contract.ids]
+            )
             body.account.append(f"There is no column {stated.column} to tell each row's {stated.noun}.")
 
     reader = FeatureReader(body, finder, contract, found)
-    features = reader.read()
+    features = reader.read(training)
     problems = _with_misshapen_rows(reader.problems, body, contract)
     if training and (empty := [row for row, faults in problems.items() if NO_VALUES in faults.values()]):
         problems = {row: faults for row, faults in problems.items() if NO_VALUES not in faults.values()}
@@ -94,6 +97,15 @@ def read_table(
     extras = pa.table({body.names[j]: body.columns[j] for j in others}).to_pandas(types_mapper=_exact_integers)
     ids = [body.names[j] for j in others if j in identifying]
     return Table(features, label, group, extras.reindex(features.index), ids, body.rows, problems, body.account)
+
+
+def _refuse_renamed_group(group: Group, spare: list[str]) -> None:
+    """Groups can be guessed at where a file has none, but a guess must not stand in for a column that is there."""
+    for name in filter(is_subject_name, spare):
+        raise DataError(
+            f"There is no column {group.column} to tell each row's {group.noun}, but there is {name}. "
+            f"If that is the {group.noun}, list it under group.aliases in the contract; if not, under ids."
+        )
 
 
 def _without(part: Any, positions: list[int]) -> Any:

@@ -13,6 +13,9 @@ from ..data.values import check_columns, listed
 
 # In each class, a comparison needs this many groups, or half of those that the challenger was tested on.
 ENOUGH_GROUPS = 10
+# As a share of the new rows.
+MOST_VANISHED = 0.02
+GUESSED = ("runs", "alike")
 BY_HAND = "Use `evenfold promote` if it should be the champion all the same."
 
 
@@ -27,6 +30,11 @@ class Evidence:
     grouping: str
     votes: np.ndarray
     """Row by class: the share of the row's predictions that named the class. All zero if it was never tested."""
+
+    def votes_for(self, keys: np.ndarray) -> np.ndarray:
+        """The votes of the rows with these keys, or zeros. Copies of a row share a key, and so their mean vote."""
+        totals = pd.DataFrame(self.votes).groupby(self.keys).sum()
+        return totals.div(totals.sum(axis=1), axis=0).reindex(keys).fillna(0).to_numpy(copy=True)
 
 
 @dataclass(frozen=True)
@@ -74,6 +82,7 @@ def contest(
     features: pd.DataFrame,
     labels: np.ndarray,
     ask_champion: Callable[[pd.DataFrame], list[str]],
+    floors: Mapping[str, float],
 ) -> Verdict:
     """Compare both on the challenger's table, each through predictions made without the rows' groups."""
     if change := _interface_change(challenger.contract, champion.contract):
@@ -83,17 +92,25 @@ def contest(
     if not _grouped_alike(keys, ours, theirs):
         return Verdict(False, f"Its rows are grouped differently, so one score may owe to a leak. {BY_HAND}")
 
-    # Copies of a row share a key, and so the mean of their stored votes.
-    stored = pd.DataFrame(theirs.votes, columns=champion.contract.classes)[classes].groupby(theirs.keys).sum()
-    votes = stored.div(stored.sum(axis=1), axis=0).reindex(keys).fillna(0).to_numpy(copy=True)
-    known = np.isin(keys, theirs.keys)
-    met = np.isin(ours.groups, ours.groups[known])
-    if ours.grouping == theirs.grouping == "named":
+    votes = theirs.votes_for(keys)[:, pd.Index(champion.contract.classes).get_indexer(classes)]
+    met = np.isin(ours.groups, ours.groups[np.isin(keys, theirs.keys)])
+    if named := ours.grouping == theirs.grouping == "named":
         met |= np.isin(ours.groups, theirs.groups)
     # A new row of a group that the champion trained on has no fair prediction from it, and is left out.
     if (new := ~met & accepted).any():
         votes[new] = np.eye(len(classes))[pd.Index(classes).get_indexer(ask_champion(features[new]))]
+    verdict = _compare(ours, votes, labels, classes, floors)
+    # Without names, rows that have left the table may be back among the new ones in another form, such as rounded.
+    # The champion would know those by heart, so they cannot be held against the challenger.
+    if not (verdict.promote or named) and np.sum(~np.isin(theirs.keys, keys)) > MOST_VANISHED * new.sum():
+        return _compare(ours, votes * ~new[:, None], labels, classes, floors)
+    return verdict
 
+
+def _compare(
+    ours: Evidence, votes: np.ndarray, labels: np.ndarray, classes: list[str], floors: Mapping[str, float]
+) -> Verdict:
+    """`votes` are the champion's, for the challenger's rows."""
     shared = votes.any(axis=1) & ours.votes.any(axis=1)
     tested, compared = (_groups_in_class(ours.groups, labels, rows) for rows in (ours.votes.any(axis=1), shared))
     if (compared < np.clip(tested / 2, 1, ENOUGH_GROUPS)).any():
@@ -104,7 +121,12 @@ def contest(
         f"On the same {shared.sum():,} rows its balanced accuracy is {mine['balanced_accuracy']:.4f}, "
         f"{'above' if better else 'not above'} the champion's {its['balanced_accuracy']:.4f}."
     )
-    return Verdict(better, reason, {"rows": int(shared.sum()), "challenger": mine, "champion": its})
+    comparison = {"rows": int(shared.sum()), "challenger": mine, "champion": its}
+    for name, floor in floors.items():
+        if its["recall"][name] < floor <= mine["recall"][name]:
+            shortfall = f"The champion's recall of {name}, {its['recall'][name]:.3f}, is below the floor of {floor:g}."
+            return Verdict(True, f"{reason} {shortfall}", comparison)
+    return Verdict(better, reason, comparison)
 
 
 def _groups_in_class(groups: np.ndarray, labels: np.ndarray, rows: Any) -> np.ndarray:
@@ -128,10 +150,10 @@ def _interface_change(new: Contract, old: Contract) -> str | None:
 
 
 def _grouped_alike(keys: np.ndarray, ours: Evidence, theirs: Evidence) -> bool:
-    """Whether the rows that both tables hold fall into the same groups. Inferred runs may shift as a table grows."""
-    if ours.grouping == theirs.grouping == "runs":
+    """Whether the rows that both tables hold fall into the same groups. Guessed groups may shift as a table grows."""
+    if ours.grouping in GUESSED and theirs.grouping in GUESSED:
         return True
-    if ours.grouping in ("copies", "independent") and theirs.grouping in ("named", "runs"):
+    if ours.grouping in ("copies", "independent") and theirs.grouping in ("named", *GUESSED):
         return False
     if (ours.grouping == "independent") != (theirs.grouping == "independent") and pd.Index(keys).has_duplicates:
         return False

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -16,7 +15,6 @@ from ..models.preparation import Cleaning, Expansion
 from ..models.resampling import balancing_weights, thin_large_classes
 from .scored import Scored
 
-MOST_MODELS = 5
 # The permutations' cost goes with rows times columns times classes. Each class gets an equal share of the rows.
 PERMUTATION_WORK, FEWEST_PERMUTED, EXPLAINED_ROWS = 54_000, 200, 60
 MOST_EXPLAINED_COLUMNS = 24
@@ -39,7 +37,7 @@ class Importance:
 
     @classmethod
     def measure(cls, scored: Scored, features: pd.DataFrame, models: Mapping[str, Predictor]) -> Self:
-        sets = dict(islice(scored.sets.items(), MOST_MODELS))
+        sets = {name: lines for name, lines in scored.sets.items() if name in models}
         names, random = models[next(iter(sets))].encoder.inputs, np.random.default_rng(scored.seed)
 
         def sample(size: int) -> list[tuple[Predictor, np.ndarray]]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..data import formulas
 from ..data.contract import Contract
+from ..data.spelling import in_known_case
 
 Columns = Mapping[str, np.ndarray]
 
@@ -74,4 +75,7 @@ class Encoder:
         if name not in self.codes:
             return values
         codes = self.codes[name]
-        return np.fromiter(map(codes.get, values, repeat(len(codes))), float, len(values))
+        others = {level: codes[known] for level, known in in_known_case(values, codes).items()}
+        return np.fromiter(
+            map((codes | others if others else codes).get, values, repeat(len(codes))), float, len(values)
+        )

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from ..data.spelling import in_known_case
 from .encoding import Columns, Encoder, columns_of
 
 REFERENCE_ROWS = 10
@@ -52,8 +53,10 @@ class Profile:
             outside = f"{values[row, at]:g} is outside the training range {low[at]:g} to {high[at]:g}"
             found.setdefault(row, []).append(f"{names[at]}: {'missing' if np.isnan(values[row, at]) else outside}")
         for name, levels in self.seen.items():
-            for row, level in enumerate(columns[name]) if not levels.issuperset(columns[name]) else ():
-                if level not in levels:
+            unknown = set(columns[name]) - levels
+            unknown -= in_known_case(unknown, levels).keys() if unknown else set()
+            for row, level in enumerate(columns[name]) if unknown else ():
+                if level in unknown:
                     unseen = f"'{level}' was not seen in training"
                     found.setdefault(row, []).append(f"{name}: {'missing' if level is None else unseen}")
         return found

@@ -12,6 +12,8 @@ from typing import Any
 from ..files import read_json, replacing
 
 PACKAGE = __name__.partition(".")[0]
+OWN = Path("own")
+"""Where, in a stored copy of the package, the modules of a user's own families lie."""
 
 
 def save(model: object, path: Path) -> None:
@@ -21,12 +23,15 @@ def save(model: object, path: Path) -> None:
 
 def load(path: Path, modules: set[str] | None = None) -> Any:
     """`modules`, if given, collects the top-level modules that the model needs."""
+    own = {module.stem for module in (Path(__file__).parents[1] / OWN).glob("*")}
 
     class Unpickler(pickle.Unpickler):
         def find_class(self, module: str, name: str) -> Any:
             top, dot, rest = module.partition(".")
             if modules is not None:
                 modules.add(top)
+            if top in own:
+                return super().find_class(f"{PACKAGE}.{OWN}.{module}", name)
             return super().find_class(PACKAGE + dot + rest if top == "evenfold" else module, name)
 
     with path.open("rb") as file:

@@ -68,8 +68,10 @@ class EvenfoldClassifier(ClassifierMixin, BaseEstimator):
         check_settings(settings, contract.classes)
         # The model keeps the contract's order of classes, and scikit-learn expects them sorted.
         self.order_ = labels_of(self.classes_, contract) if self.contract else np.arange(len(self.classes_))
-        features, labels, seed = features_of(frame, contract), self.order_[codes], self._seed()
-        units = Units(labels, group_rows(features, labels, groups).codes, contract.classes)
+        features, labels, seed = features_of(frame, contract, training=True), self.order_[codes], self._seed()
+        units = Units(
+            labels, group_rows(features, labels, groups, expected=bool(contract.group)).codes, contract.classes
+        )
         training = TrainingSet(contract, features, labels, inner_folds(units, SplitSettings().inner_folds, seed))
         with connect(settings.scheduler, settings.families) as cluster:
             [outcome] = run_procedure([training], settings, seed, Workers(self.n_jobs or 1, cluster), [False])
@@ -108,7 +110,7 @@ class EvenfoldClassifier(ClassifierMixin, BaseEstimator):
         frame, contract = self._frame(X, reset=False), self.predictor_.contract
         if not self.contract:
             frame = frame.set_axis(contract.feature_names, axis=1)
-        return columns_of(features_of(frame, contract))
+        return columns_of(features_of(frame, contract, training=False))
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         if not isinstance(X, pd.DataFrame):

@@ -20,7 +20,14 @@ LIBRARIES = (
     "scipy",
     "xgboost" if sys.platform == "darwin" else "xgboost-cpu",
 )
-MODEL_CODE = ("models/**/*.py", "search/*.py", "data/contract.py", "data/formulas.py", "data/values.py")
+MODEL_CODE = (
+    "models/**/*.py",
+    "search/*.py",
+    "data/contract.py",
+    "data/formulas.py",
+    "data/spelling.py",
+    "data/values.py",
+)
 
 
 def library_versions() -> dict[str, str]:

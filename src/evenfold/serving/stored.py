@@ -68,7 +68,7 @@ def _from_files(files: Mapping[str, bytes]) -> StoredModel:
 
 def _import_package(name: str, folder: Path) -> None:
     if str(folder.parent) not in sys.path and len(list(folder.parent.iterdir())) > 1:
-        sys.path.append(str(folder.parent))  # the module of a user's own family
+        sys.path.append(str(folder.parent))  # for a user's own package, whose modules import one another
     if name in sys.modules:
         sys.modules[name].__path__ = [str(folder)]  # the same code, but its earlier folder may be gone
         return

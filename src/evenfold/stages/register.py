@@ -15,7 +15,7 @@ from ..evaluation.gate import Entrant, Verdict
 from ..files import write_text
 from ..project import DEMO_SUFFIX, Project
 from ..report.verdict import with_verdict
-from ..tracking.evidence import load_evidence, save_evidence
+from ..tracking.evidence import save_evidence
 from ..tracking.packaging import build_model
 from ..tracking.registry import ModelVersion, Registry
 from ..tracking.runs import RunLog, git_commit, log_search
@@ -100,15 +100,16 @@ def _judge(registry: Registry, champion: str | None, challenger: Challenger, flo
         return Verdict(False, f"It answers as version {twin} does, which was replaced by hand. {gate.BY_HAND}")
     try:
         model, table = registry.load(champion), challenger.table
-        defender = Entrant(model.card.contract, load_evidence(registry.store, str(registry.version(champion).run_id)))
+        defender = Entrant(model.card.contract, registry.evidence(champion))
     except RegistryError as error:
-        return Verdict(False, f"It cannot be compared with the champion. {error}. {gate.BY_HAND}")
+        return Verdict(False, f"It cannot be compared with the champion. {str(error).rstrip('.')}. {gate.BY_HAND}")
     verdict = gate.contest(
         challenger.contestant(),
         defender,
         table.features,
         table.labels,
         lambda rows: model.answer(dict(rows.items()))["prediction"],
+        floors,
     )
     return replace(verdict, comparison=verdict.comparison and verdict.comparison | {"champion_version": champion})
 

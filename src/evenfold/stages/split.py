@@ -10,7 +10,13 @@ from .outputs import Ingested, Split
 
 def run(project: Project) -> None:
     settings, table = project.settings, Ingested.load(project)
-    grouping = group_rows(table.features, table.labels, table.rows.get("group"), settings.split.independent_rows)
+    grouping = group_rows(
+        table.features,
+        table.labels,
+        table.rows.get("group"),
+        settings.split.independent_rows,
+        bool(table.contract.group),
+    )
     units = Units(table.labels, grouping.codes, table.contract.classes)
     # A group with a row in the test file is left out of training altogether.
     from_test_file = table.rows["held_out"].to_numpy()

@@ -20,8 +20,10 @@ def save_evidence(store: Store, run: str, evidence: Evidence) -> None:
 
 def load_evidence(store: Store, run: str) -> Evidence:
     if FILE not in [artifact.path for artifact in store.client.list_artifacts(run)]:
-        raise RegistryError(f"Its run has lost {FILE}")
+        raise RegistryError(
+            f"The champion's run has lost {FILE}. Restore it from a backup, or train and promote a new version."
+        )
     with tempfile.TemporaryDirectory() as scratch, np.load(store.client.download_artifacts(run, FILE, scratch)) as file:
         if file["format"] > FORMAT:
-            raise RegistryError("It was registered by a later Evenfold")
+            raise RegistryError("The champion was registered by a later Evenfold. Upgrade to use it.")
         return Evidence(file["keys"], file["groups"], str(file["grouping"]), file["votes"])

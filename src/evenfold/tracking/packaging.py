@@ -28,6 +28,7 @@ RUNTIME = (
     "data/__init__.py",
     "data/contract.py",
     "data/formulas.py",
+    "data/spelling.py",
     "data/values.py",
     "models/**/*.py",
     "tracking/__init__.py",
@@ -42,7 +43,7 @@ def build_model(folder: Path, model_file: Path, report: str, **facts: Any) -> Ca
     predictor = storage.load(model_file, modules)
     requirements, own_modules = _requirements(modules)
     with tempfile.TemporaryDirectory() as scratch:
-        code, data = _copy_runtime(Path(scratch)), Path(scratch, "model")
+        code, data = _copy_code(Path(scratch), own_modules), Path(scratch, "model")
         card = Card.of(predictor, package=code.name, **facts)
         write_json(data / "card.json", card.model_dump(mode="json"))
         write_json(data / "version.json", {"name": "", "version": ""})  # known only once it is registered
@@ -60,12 +61,15 @@ def build_model(folder: Path, model_file: Path, report: str, **facts: Any) -> Ca
     return card
 
 
-def _copy_runtime(into: Path) -> Path:
+def _copy_code(into: Path, own_modules: list[Path]) -> Path:
     """The copy is named after its content, because an imported package of the same name would win over it."""
-    files = package_files(*RUNTIME)
+    files = {path: path.relative_to(PACKAGE) for path in package_files(*RUNTIME)}
+    for module in own_modules:
+        for path in sorted(module.rglob("*.py")) if module.is_dir() else [module]:
+            files[path] = storage.OWN / path.relative_to(module.parent)
     package = into / f"evenfold_{digest(files)}"
-    for path in files:
-        copy = package / path.relative_to(PACKAGE)
+    for path, place in files.items():
+        copy = package / place
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
     return package
@@ -74,7 +78,7 @@ def _copy_runtime(into: Path) -> Path:
 def _requirements(modules: set[str]) -> tuple[list[str], list[Path]]:
     """Pins for the libraries that the model's objects come from, and the files of modules that no library holds."""
     names, own = set(ALWAYS_REQUIRED), []
-    for module in modules - sys.stdlib_module_names - {"evenfold", "sklearn"}:
+    for module in sorted(modules - sys.stdlib_module_names - {"evenfold", "sklearn"}):
         if _pin(module) or _pin(f"{module}-cpu"):
             names |= {module, f"{module}-cpu"}
         elif providers := packages_distributions().get(module):  # slow, so it is the last resort

@@ -16,9 +16,11 @@ from mlflow.tracking.context.default_context import DefaultRunContext
 
 from ..config import EXAMPLE_SOURCE
 from ..errors import RegistryError
+from ..evaluation.gate import Evidence
 from ..files import write_json, write_text
 from ..project import DEMO_SUFFIX, Project
 from ..serving.stored import StoredModel
+from .evidence import load_evidence
 from .store import Store
 
 CHAMPION = "champion"
@@ -76,6 +78,9 @@ class Registry:
         if model.version != number:
             raise RegistryError(f"Version {number} was cut off while it was registered. Run `evenfold run` again.")
         return model
+
+    def evidence(self, number: str) -> Evidence:
+        return load_evidence(self.store, str(self.version(number).run_id))
 
     def add(self, folder: Path, run: str, tags: dict[str, Any]) -> ModelVersion:
         """The files are all stored before the version exists, so no version points at half a model."""
