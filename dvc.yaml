@@ -16,6 +16,7 @@ stages:
       - work/table
       - src/evenfold/data/folds.py
       - src/evenfold/data/grouping.py
+      - src/evenfold/stages/outputs.py
       - src/evenfold/stages/split.py
     params: [seed, split]
     outs:
@@ -39,6 +40,8 @@ stages:
       - work/account
       - work/split
       - work/tune
+      - src/evenfold/data/folds.py
+      - src/evenfold/data/output.py
       - src/evenfold/evaluation
       - src/evenfold/report
       - src/evenfold/stages/evaluate.py

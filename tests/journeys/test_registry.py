@@ -36,7 +36,7 @@ def test_a_week_of_retraining(project):
 
 
 def test_a_model_below_a_floor_waits_until_the_floor_is_lowered(project):
-    project.set({"register.name": "strict", "register.recall_floor": {"unwell": 1.0}})
+    project.set({"register.name": "strict.v2", "register.recall_floor": {"unwell": 1.0}})
     assert "below the floor of 1" in project.stage("register")
     assert "has no champion" in project.evenfold("predict", "data/raw/visits.csv", status=1)
     assert "Version 1 was promoted" in project.set({"register.recall_floor": {"unwell": 0.3}}).stage("register")
@@ -83,6 +83,21 @@ def test_a_damaged_champion_can_be_replaced_but_not_brought_back(project):
     project.evenfold("promote", 2)
     assert "does not load" in project.evenfold("rollback", status=1)
     assert champion_of(project) == 2
+
+
+def test_lost_files_are_registered_again_and_block_nothing(project):
+    shutil.rmtree(project.path / "mlruns")
+    assert "Version 1 has lost its files" in project.evenfold("predict", "data/raw/visits.csv", status=1)
+    assert "Version 2 was not promoted. It cannot be compared" in project.stage("register")
+    project.evenfold("promote", 2)
+    assert "No drift" in project.evenfold("drift", "data/raw/visits.csv")
+
+
+def test_a_replaced_version_does_not_come_back_once_it_is_deleted(project):
+    project.set(WEAK).evenfold("run")
+    project.evenfold("promote", 2)
+    registry_of(project).delete_model_version("visits", "1")
+    assert "Version 3 was not promoted. It answers as version 1 does" in project.set(STRONG).evenfold("run")
 
 
 def test_a_move_made_in_mlflow_itself_is_not_undone(project):

@@ -1,3 +1,6 @@
+import signal
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,9 +10,10 @@ from evenfold.config import SplitSettings, TuneSettings
 from evenfold.data.folds import FINAL, TEST, Units, nested_plan
 from evenfold.data.infer import contract_of_frame
 from evenfold.errors import SearchError
+from evenfold.search import study
 from evenfold.search.nested import run_nested
 from evenfold.search.results import balanced_accuracy
-from evenfold.search.workers import Workers
+from evenfold.search.workers import Job, Workers
 
 SMALL = {"families": ["lightgbm", "logistic_regression"], "trials": 2}
 
@@ -92,6 +96,24 @@ def test_a_failed_trial_is_recorded_and_the_search_goes_on():
     )
     trials = {trial["state"]: trial for trial in found.outcomes[FINAL].record["trials"]}
     assert "'C' parameter" in trials["failed"]["error"] and trials["complete"]["params"]["C"] == 1 and score > 0.7
+
+
+def test_the_sampler_turns_away_from_a_setting_that_fails():
+    space = {"logistic_regression": {"C": [0.01, 0.1, 1.0, 10.0, -1.0]}}
+    found, _, _ = nested(*visits(), families=["logistic_regression"], space=space, trials=30, imbalance=["none"])
+    assert sum(trial["state"] == "failed" for trial in found.outcomes[FINAL].record["trials"]) <= 6
+
+
+def test_a_full_disk_is_not_stored_as_a_failed_study(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr(study, "fit_member", lambda *_: Path("/dev/full").write_text("x"))
+        nested(*visits(), Workers(1, store=tmp_path))
+    assert nested(*visits(), Workers(1, store=tmp_path))[1] > 0.7
+
+
+def test_a_killed_worker_gives_advice():
+    with pytest.raises(SearchError, match="Lower tune"):
+        Workers(2).run([Job(signal.raise_signal, (signal.SIGKILL,), None)])
 
 
 def test_a_search_in_which_every_trial_fails_says_why():

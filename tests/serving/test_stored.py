@@ -28,3 +28,13 @@ def test_two_versions_of_a_family_of_ones_own_each_keep_their_code(project, tmp_
     (project.path / "mine.py").unlink()
     alone = project.call(sys.executable, "-c", LOAD_ALL, tmp_path / "3")
     assert project.call(sys.executable, "-c", LOAD_ALL, tmp_path / "2", tmp_path / "3").endswith(alone)
+
+
+def test_an_edit_to_a_module_that_a_family_imports_is_new_code(project):
+    (project.path / "mine.py").write_text("from parts import OWN\n")
+    digests = []
+    for factor in (1, 0.25):
+        (project.path / "parts.py").write_text(OWN_FAMILY.format(factor=factor))
+        project.set({"tune.families": ["mine:OWN"]}).stage("ingest")
+        digests.append(project.json("work/code.json")["digest"])
+    assert len(set(digests)) == 2

@@ -79,8 +79,7 @@ def export(project: Project, folder: Path, number: str | None) -> str:
         raise RegistryError(f"{folder} is not empty. Choose a new folder.")
     with _registry(project) as registry:
         number = str(registry.version(number).version) if number else registry.require_champion()
-        registry.load(number)
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            registry.download(number, Path(scratch, "model")).replace(folder)
+            registry.load(number).write(Path(scratch, "model")).replace(folder)
         return f"Version {number} of {registry.name} is in {folder}."

@@ -73,7 +73,7 @@ def _code() -> str:
 
 def _log(project: Project, study: str, measured: Sequence[Measured]) -> None:
     """One run for each cell and protocol, unless the same result is there already."""
-    with open_store(project.home, create=True) as store:
+    with open_store(project.home, create=True) as store, store.lock():
         tags = {"study": study, "mlflow.source.git.commit": git_commit(project.root)}
         log = RunLog(store, store.experiment_id(EXPERIMENT), tags)
         for one in measured:

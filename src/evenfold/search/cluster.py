@@ -10,11 +10,16 @@ from ..errors import SearchError
 from .versions import code_digest
 
 CONNECT_SECONDS, WORKER_SECONDS = 5, 30
+MISMATCH = (
+    "lacks this Evenfold, its libraries' versions or your own families. "
+    "Install the same environment there, and restart it."
+)
 
 
 @dataclass(frozen=True)
 class Cluster:
     client: Any
+    families: tuple[str, ...]
 
     @property
     def size(self) -> int:
@@ -24,10 +29,11 @@ class Cluster:
         from distributed import KilledWorker, as_completed
         from distributed.client import FutureCancelledError
 
+        code = self.families, code_digest(self.families)
         # Rows travel inside each task: scattered data would be lost with the worker that held it.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            futures = [self.client.submit(function, *call, pure=False) for call in calls]
+            futures = [self.client.submit(_with_same_code, *code, function, call, pure=False) for call in calls]
         try:
             for future in as_completed(futures, loop=self.client.loop):
                 yield future.result()
@@ -52,7 +58,7 @@ def connect(address: str | None, families: tuple[str, ...]) -> Iterator[Cluster 
         ) from None
     with client:
         _require_matching_workers(client, address, families)
-        yield Cluster(client)
+        yield Cluster(client, families)
 
 
 def _require_matching_workers(client: Any, address: str, families: tuple[str, ...]) -> None:
@@ -63,7 +69,12 @@ def _require_matching_workers(client: Any, address: str, families: tuple[str, ..
     expected = code_digest(families)
     for worker, digest in client.run(code_digest, families, on_error="return").items():
         if digest != expected:
-            raise SearchError(
-                f"The worker {worker} lacks this Evenfold, its libraries' versions or your own families. "
-                "Install the same environment there, and restart it."
-            )
+            raise SearchError(f"The worker {worker} {MISMATCH}")
+
+
+def _with_same_code(
+    families: tuple[str, ...], expected: str, function: Callable[..., Any], call: tuple[Any, ...]
+) -> Any:
+    if code_digest(families) != expected:
+        raise SearchError(f"A worker that joined during the run {MISMATCH}")
+    return function(*call)

@@ -64,9 +64,9 @@ def run_study(task: Assignment) -> Study:
         started = time.time()
         trial = _attempt(task, asked, Trial(asked.number, _recipe(task, params), started))
         trials.append(replace(trial, seconds=time.time() - started))
-        if trial.state == "pruned":
+        if trial.state != "complete":  # TPE ignores a trial that failed, and would keep asking for its like
             raise optuna.TrialPruned
-        return trial.loss  # NaN after a failure, which Optuna records as one before it goes on
+        return trial.loss
 
     def stop_when_late(*_: object) -> None:
         # Optuna's own timeout could end a study before its first trial.
@@ -80,7 +80,7 @@ def run_study(task: Assignment) -> Study:
 def _attempt(task: Assignment, asked: optuna.Trial, trial: Trial) -> Trial:
     try:
         return _cross_validate(task, asked, trial)
-    except (SettingsError, MemoryError):
+    except (SettingsError, MemoryError, OSError, ImportError):  # no fault of the trial's, so not to be stored as one
         raise
     except Exception as error:
         return replace(trial, state="failed", error=f"{type(error).__name__}: {error}"[:500])

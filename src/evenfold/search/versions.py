@@ -3,11 +3,12 @@
 import sys
 from functools import cache
 from importlib.metadata import version
+from inspect import ismodule
 from pathlib import Path
 
 from ..files import digest
 from ..models.families import FAMILIES, family_named
-from ..template import package_files
+from ..template import PACKAGE, package_files
 
 LIBRARIES = (
     "catboost",
@@ -37,6 +38,19 @@ def library_versions() -> dict[str, str]:
 @cache  # so that a long-lived worker answers for the code that it loaded, not for what is now on its disk
 def code_digest(families: tuple[str, ...] = ()) -> str:
     """Of the package's modelling code, its libraries, and any family that the user wrote."""
-    own = [name for name in families if name not in FAMILIES and family_named(name)]
-    files = [Path(sys.modules[name.partition(":")[0]].__file__ or "") for name in own]
-    return digest([*package_files(*MODEL_CODE), *files], str(library_versions()))
+    extras = {extra: version(extra) for name in families if (extra := family_named(name).extra)}
+    own = {_file_of(name.partition(":")[0]) for name in families if name not in FAMILIES}
+    own |= _imported_from(Path.cwd()) if own else set()
+    return digest([*package_files(*MODEL_CODE), *sorted(own)], str(library_versions() | extras))
+
+
+def _file_of(module: str) -> Path:
+    return Path(vars(sys.modules[module]).get("__file__") or "")
+
+
+def _imported_from(project: Path) -> set[Path]:
+    """The project's own modules, which a family there may have imported."""
+    files = {
+        _file_of(name) for name, module in list(sys.modules.items()) if ismodule(module) and not name.startswith("__")
+    }
+    return {file for file in files if project in file.parents and not {Path(sys.prefix), PACKAGE} & {*file.parents}}

@@ -3,6 +3,7 @@
 import pickle
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import joblib
 from threadpoolctl import threadpool_limits
 
+from ..errors import SearchError
 from ..files import replacing
 from ..startup import collect_rarely
 from .cluster import Cluster
@@ -66,11 +68,17 @@ class Workers:
 
     def _as_completed(self, calls: list[tuple[Any, ...]]) -> Iterator[tuple[int, Any]]:
         if self.cluster:
-            return self.cluster.as_completed(_call, calls)
+            yield from self.cluster.as_completed(_call, calls)
+            return
         parallel = joblib.Parallel(
             self.count, return_as="generator_unordered", batch_size=1, max_nbytes=None, initializer=collect_rarely
         )
-        return parallel(joblib.delayed(_call)(*call) for call in calls)
+        try:
+            yield from parallel(joblib.delayed(_call)(*call) for call in calls)
+        except (BrokenProcessPool, MemoryError):
+            raise SearchError(
+                "A worker was killed or ran out of memory. Lower tune.workers and run again; finished work is kept."
+            ) from None
 
     def _report(self) -> None:
         if self.progress:

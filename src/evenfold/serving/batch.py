@@ -17,7 +17,7 @@ def score_table(model: StoredModel, table: Table, explain: str | None = None) ->
     if explain:
         check_request(explain, len(table.rows))
     errors = pd.Series({row: " ".join(why.values()) for row, why in table.problems.items()}, dtype=object)
-    columns = list(model.try_out()) + (["explanation"] if explain else [])
+    columns = model.fields + (["explanation"] if explain else [])
     for start in range(0, len(table.rows), ROWS_AT_ONCE):
         rows = np.arange(start, min(start + ROWS_AT_ONCE, len(table.rows)))
         good = rows[~np.isin(rows, errors.index)]

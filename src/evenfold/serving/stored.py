@@ -16,6 +16,8 @@ CARD, REPORT = "data/model/card.json", "data/model/report.html"
 
 
 class StoredModel:
+    """Wholly in memory, and tried once."""
+
     def __init__(self, folder: Path) -> None:
         try:
             self.card = read_card(folder)
@@ -26,16 +28,20 @@ class StoredModel:
             stored = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
             self._files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in stored}
             self.report = self._files[REPORT]
+            self.fields = list(self.try_out())
         except RegistryError:
             raise
         except Exception as error:  # unpickling damaged files, or running old code, can raise anything
-            raise RegistryError(f"The model in {folder} does not load: {type(error).__name__}: {error}") from error
+            raise RegistryError(f"The model does not load ({type(error).__name__}: {error}).") from error
         self.name: str = self._model.name
         self.version: str = self._model.version
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A model travels to another process as its files, since that process has to import its code too."""
         return _from_files, (self._files,)
+
+    def write(self, folder: Path) -> Path:
+        return _write(self._files, folder)
 
     def answer(self, cells: Mapping[str, Any], explain: str | None = None) -> dict[str, list[Any]]:
         """Raw cells by column in; the answer by column out, `model_version` included. See `Predictor.answer`."""
@@ -59,11 +65,14 @@ def read_card(folder: Path) -> Card:
 
 def _from_files(files: Mapping[str, bytes]) -> StoredModel:
     with tempfile.TemporaryDirectory() as scratch:
-        for name, content in files.items():
-            path = Path(scratch, name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-        return StoredModel(Path(scratch))
+        return StoredModel(_write(files, Path(scratch)))
+
+
+def _write(files: Mapping[str, bytes], folder: Path) -> Path:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
 
 
 def _import_package(name: str, folder: Path) -> None:

@@ -36,8 +36,8 @@ def run(project: Project) -> None:
             number, headline = None, "Logged as an experiment"
             verdict = Verdict(False, "Experiments are not registered. Apply one and run `dvc repro` to try the gate.")
         else:
-            versions = registry.versions(tags["model_id"])
-            version = versions[0] if versions else _add(registry, challenger, search_run, tags)
+            whole = filter(registry.has_files, registry.versions(tags["model_id"]))
+            version = next(whole, None) or _add(registry, challenger, search_run, tags)
             verdict = _gate(registry, version, challenger)
             number, headline = str(version.version), _headline(version, verdict)
         report = _report(challenger, headline, verdict)
@@ -53,7 +53,6 @@ def _log(log: RunLog, challenger: Challenger) -> str:
     name = project.experiment or f"{project.settings.tune.preset} search {log.tags['model_id'][:6]}"
     settings = project.settings.model_dump(mode="json", include={"seed", "data", "split", "tune"})
     run = log_search(log, name, challenger.tuned.search, settings, challenger.scores_by_set())
-    save_evidence(log.store, run, challenger.entrant.evidence)
     log.end(run)
     return run
 
@@ -61,6 +60,7 @@ def _log(log: RunLog, challenger: Challenger) -> str:
 def _add(registry: Registry, challenger: Challenger, run: str, tags: dict[str, str]) -> ModelVersion:
     scores = {key: f"{value:.4f}" for key, value in challenger.metrics.items() if key.startswith("balanced_accuracy")}
     facts = challenger.facts()
+    save_evidence(registry.store, run, challenger.entrant.evidence)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "model")
         build_model(folder, challenger.project.work("tune/model.pkl"), challenger.report, **facts)
@@ -102,7 +102,7 @@ def _judge(registry: Registry, champion: str | None, challenger: Challenger, flo
         model, table = registry.load(champion), challenger.table
         defender = Entrant(model.card.contract, registry.evidence(champion))
     except RegistryError as error:
-        return Verdict(False, f"It cannot be compared with the champion. {str(error).rstrip('.')}. {gate.BY_HAND}")
+        return Verdict(False, f"It cannot be compared with the champion. {error} {gate.BY_HAND}")
     verdict = gate.contest(
         challenger.contestant(),
         defender,

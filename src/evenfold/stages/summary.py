@@ -20,9 +20,8 @@ def print_summary(challenger: Challenger, name: str, verdict: str, version: str 
         "Report: reports/report.html",
     ]
     if champion:
-        lines.append(
-            f"Serve the champion:\n  {_activation()}mlflow models serve -m models:/{name}@champion --env-manager local"
-        )
+        serve = f"mlflow models serve -m models:/{name}@champion --env-manager local"
+        lines.append(f"Serve the champion:\n  {_activation()}export MLFLOW_DISABLE_TELEMETRY=true\n  {serve}")
     print("", *filter(None, lines), sep="\n")
 
 

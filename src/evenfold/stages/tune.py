@@ -24,10 +24,12 @@ def run(project: Project) -> None:
         nested = run_nested(table.contract, table.features, table.labels, plan, tune, settings.seed, workers)
 
     records = {name: outcome.record for name, outcome in nested.outcomes.items()}
+    trials = [trial for record in records.values() for trial in record["trials"]]
     data_id = joblib.hash((row_keys(table.features), table.labels))[:12]
     # Equal inputs give an equal model, except under a time limit, so the trials that ran count too.
     made_from = [data_id, code, settings.seed, table.contract.model_dump_json(), plan.to_numpy().tobytes()]
-    made_from += [tune.model_dump_json(exclude={"workers", "scheduler"}), len(records[FINAL]["trials"])]
+    ran = [(trial["family"], trial["number"]) for trial in trials]
+    made_from += [tune.model_dump_json(exclude={"workers", "scheduler"}), str(ran)]
     models = {name: outcome.predictor for name, outcome in nested.outcomes.items()}
     storage.save(models.pop(FINAL), project.work("tune/model.pkl"))
     # Importances need only a few, and some schemes have hundreds.
@@ -35,7 +37,6 @@ def run(project: Project) -> None:
     search = {"model_id": joblib.hash(made_from)[:12], "data_id": data_id, "sets": records}
     Tuned(search, nested.predictions).save(project)
 
-    trials = [trial for record in records.values() for trial in record["trials"]]
     print(f"{len(trials)} trials on {len(records)} training sets. The winner on all rows: {records[FINAL]['winner']}.")
     if failed := [trial for trial in trials if trial["state"] == "failed"]:
         print(f"{len(failed)} trials failed. The first, of {failed[0]['family']}: {failed[0]['error']}")

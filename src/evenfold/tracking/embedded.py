@@ -1,10 +1,12 @@
-"""The project's own SQLite store: created whole or not at all, and repaired when the project has moved."""
+"""The project's own SQLite store: created whole or not at all, and repaired after a move or an upgrade."""
 
 import sqlite3
+import zlib
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import quote
 
+import mlflow
 from filelock import FileLock
 
 from ..errors import RegistryError
@@ -39,6 +41,7 @@ def prepare(home: Path, create: bool) -> str:
         with lock(home):
             if not database.exists():
                 _create(database)
+    _follow_upgrade(database)
     _follow_move(database)
     return _uri(database)
 
@@ -64,6 +67,32 @@ def settle(database: Path) -> None:
     """Move the journal into the file, so that a copy of that file alone is whole."""
     with closing(sqlite3.connect(database)) as connection:
         connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _follow_upgrade(database: Path) -> None:
+    """A later MLflow refuses the store until it is migrated. A migration can fail halfway, so a copy is kept."""
+    stamp = zlib.crc32(mlflow.__version__.encode()) >> 1
+    with closing(sqlite3.connect(database, timeout=30)) as connection:
+        if connection.execute("PRAGMA user_version").fetchone() == (stamp,):
+            return
+        from alembic.util import CommandError
+        from mlflow.store.db import utils
+        from sqlalchemy import NullPool, create_engine
+
+        with lock(database.parent):
+            [(revision,)] = connection.execute("SELECT version_num FROM alembic_version").fetchall()
+            if revision != utils._get_latest_schema_revision():
+                if not (backup := database.with_name(f"{DATABASE}.before-{mlflow.__version__}")).exists():
+                    with replacing(backup) as scratch, closing(sqlite3.connect(scratch)) as copy:
+                        connection.backup(copy)
+                engine = create_engine(_uri(database), poolclass=NullPool)
+                try:
+                    utils._upgrade_db(engine)
+                except CommandError:
+                    raise RegistryError(
+                        f"{DATABASE} was written by a later MLflow. Upgrade MLflow to use it."
+                    ) from None
+            connection.execute(f"PRAGMA user_version = {stamp}")
 
 
 def _follow_move(database: Path) -> None:

@@ -19,10 +19,6 @@ def save_evidence(store: Store, run: str, evidence: Evidence) -> None:
 
 
 def load_evidence(store: Store, run: str) -> Evidence:
-    if FILE not in [artifact.path for artifact in store.client.list_artifacts(run)]:
-        raise RegistryError(
-            f"The champion's run has lost {FILE}. Restore it from a backup, or train and promote a new version."
-        )
     with tempfile.TemporaryDirectory() as scratch, np.load(store.client.download_artifacts(run, FILE, scratch)) as file:
         if file["format"] > FORMAT:
             raise RegistryError("The champion was registered by a later Evenfold. Upgrade to use it.")

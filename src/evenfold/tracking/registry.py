@@ -3,12 +3,14 @@
 import json
 import tempfile
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import mlflow.artifacts
+from mlflow.artifacts import download_artifacts
 from mlflow.entities import LoggedModelOutput
 from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 from mlflow.exceptions import MlflowException
@@ -66,28 +68,38 @@ class Registry:
             raise RegistryError(f"'{self.name}' has no version {number}. `evenfold models` lists them.")
         return known[number]
 
-    def download(self, number: str, into: Path) -> Path:
-        uri = self.store.client.get_model_version_download_uri(self.name, number)
-        return Path(mlflow.artifacts.download_artifacts(uri, dst_path=str(into), tracking_uri=self.store.uri))
-
     def load(self, number: str) -> StoredModel:
-        """Wholly in memory, and tried once."""
-        with tempfile.TemporaryDirectory() as scratch:
-            model = StoredModel(self.download(number, Path(scratch)))
-            model.try_out()
+        with self._files_of(number), tempfile.TemporaryDirectory() as scratch:
+            uri = self.store.client.get_model_version_download_uri(self.name, number)
+            model = StoredModel(Path(download_artifacts(uri, dst_path=scratch, tracking_uri=self.store.uri)))
         if model.version != number:
             raise RegistryError(f"Version {number} was cut off while it was registered. Run `evenfold run` again.")
         return model
 
     def evidence(self, number: str) -> Evidence:
-        return load_evidence(self.store, str(self.version(number).run_id))
+        with self._files_of(number):
+            return load_evidence(self.store, str(self.version(number).run_id))
+
+    def has_files(self, version: ModelVersion) -> bool:
+        return bool(_unless_absent(self.store.client.list_logged_model_artifacts, _logged_id(version)))
+
+    @contextmanager
+    def _files_of(self, number: str) -> Iterator[None]:
+        try:
+            yield
+        except (MlflowException, FileNotFoundError) as error:
+            self._model()  # an outage fails here too, and must not pass for a loss
+            raise RegistryError(
+                f"Version {number} has lost its files or its run. Restore them, or `evenfold promote` another version."
+            ) from error
 
     def add(self, folder: Path, run: str, tags: dict[str, Any]) -> ModelVersion:
         """The files are all stored before the version exists, so no version points at half a model."""
         client = self.store.client
         if not self._model():
             client.create_registered_model(self.name)
-        logged = client.create_logged_model(client.get_run(run).info.experiment_id, self.name, run)
+        # A registered model's name may hold a dot, but not a logged one's.
+        logged = client.create_logged_model(client.get_run(run).info.experiment_id, self.name.replace(".", "-"), run)
         client.log_model_artifacts(logged.model_id, str(folder))
         client.finalize_logged_model(logged.model_id, "READY")
         client.log_outputs(run, [LoggedModelOutput(logged.model_id, 0)])
@@ -99,7 +111,7 @@ class Registry:
             folder = Path(scratch, "data", "model")
             write_json(folder / "version.json", {"name": self.name, "version": str(version.version)})
             write_text(folder / "report.html", report)
-            self.store.client.log_model_artifacts(str(version.source).removeprefix("models:/"), scratch)
+            self.store.client.log_model_artifacts(_logged_id(version), scratch)
         run = self.store.client.get_run(str(version.run_id)).info
         link = f"[Report](#/experiments/{run.experiment_id}/runs/{run.run_id}/artifacts/report.html)"
         self.store.client.update_model_version(self.name, str(version.version), link)
@@ -117,8 +129,10 @@ class Registry:
             "version": number,
             "previous": replacing,
             "by": DefaultRunContext().tags()["mlflow.user"],
+            "at": datetime.now(UTC).isoformat(timespec="seconds"),
+            # Kept here too, because the replaced version may be deleted.
+            "previous_answers": replacing and self.version(replacing).tags.get("answers_id"),
         }
-        event["at"] = datetime.now(UTC).isoformat(timespec="seconds")
         # Noted before and confirmed after, so that a kill in between neither hides a move nor invents one.
         client, key = self.store.client, f"{HISTORY}{time.time_ns()}"
         client.set_registered_model_tag(self.name, key, json.dumps(event))
@@ -141,9 +155,10 @@ class Registry:
 
     def deposed_twin(self, answers_id: str) -> str | None:
         """A version with these very answers that a person replaced."""
-        deposed = {move["previous"] for move in self.history() if move["action"] != "gate"} - {self.champion()}
+        by_hand = [move for move in self.history() if move["action"] != "gate"]
         twins = {str(version.version) for version in self.versions() if version.tags.get("answers_id") == answers_id}
-        return min(twins & deposed, default=None)
+        twins |= {move["previous"] for move in by_hand if move.get("previous_answers") == answers_id}
+        return min(twins & {move["previous"] for move in by_hand} - {self.champion()}, default=None)
 
     def previous_champion(self) -> str:
         """Each rollback goes one step further back."""
@@ -160,9 +175,17 @@ class Registry:
         raise RegistryError(f"Version {champion} has no earlier champion. Choose one with `evenfold promote VERSION`.")
 
     def _model(self) -> RegisteredModel | None:
-        try:
-            return self.store.client.get_registered_model(self.name)
-        except MlflowException as error:
-            if error.error_code == "RESOURCE_DOES_NOT_EXIST":
-                return None
-            raise
+        return _unless_absent(self.store.client.get_registered_model, self.name)
+
+
+def _unless_absent(get: Callable[[str], Any], name: str) -> Any:
+    try:
+        return get(name)
+    except MlflowException as error:
+        if error.error_code == "RESOURCE_DOES_NOT_EXIST":
+            return None
+        raise
+
+
+def _logged_id(version: ModelVersion) -> str:
+    return str(version.source).removeprefix("models:/")
