@@ -33,6 +33,7 @@ torch: $(READY)
 	$(BIN)/python -m pip install --quiet -c requirements/dev.txt -r requirements/torch.txt
 
 bench: $(READY) .venv-peers/.installed
+	$(BIN)/python -m pip install --quiet --no-deps -r requirements/tables.txt
 	$(BIN)/python benchmarks/quality/run.py $(ARGS)
 	$(BIN)/python benchmarks/quality/summary.py
 

@@ -41,7 +41,8 @@ def jobs(options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", nargs="+", default=["ctg", *tables.SUITE], choices=tables.CTG + tables.SUITE)
+    others = [*tables.SUITE, *tables.UNSEEN]
+    parser.add_argument("--tables", nargs="+", default=["ctg", *others], choices=tables.CTG + others)
     default = ["evenfold", "flaml", "autogluon", "autogluon-expert", "textbook"]
     parser.add_argument("--systems", nargs="+", default=default, choices=list(SYSTEMS))
     parser.add_argument("--repeats", type=int, default=3, help="CTG has three; the other tables have one")

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.metrics import balanced_accuracy_score, log_loss
-from tables import CTG, SUITE
+from tables import CTG, SUITE, UNSEEN
 
 DRAWS = 500
+MEANS = {"suite mean": SUITE, "unseen mean": list(UNSEEN)}
 
 
 def finished(folder):
@@ -64,9 +65,9 @@ def against_best_peer(results):
 
 
 def plot(means, path):
-    figure = Figure(figsize=(11, 4.6), layout="constrained")
-    panels = {"ctg": "CTG, by patient", "suite mean": "Mean of the seven other tables"}
-    for axes, (table, title) in zip(figure.subplots(1, 2), panels.items(), strict=True):
+    figure = Figure(figsize=(13, 4.4), layout="constrained")
+    panels = {"ctg": "CTG, by patient", "suite mean": "Mean of the suite", "unseen mean": "Mean of the unseen tables"}
+    for axes, (table, title) in zip(figure.subplots(1, 3), panels.items(), strict=True):
         for _, row in means[(means["table"] == table) & (means["system"] != "evenfold-quick")].iterrows():
             point, ours = (row["CPU s"], row["balanced accuracy"]), row["system"].startswith("evenfold")
             axes.scatter(*point, color="#1f5f8b" if ours else "grey", marker="D" if ours else "o")
@@ -85,12 +86,14 @@ def main():
     folder = parser.parse_args().results
     results = pd.DataFrame(finished(folder))
     means = results.drop(columns=["draws", "repeat"]).groupby(["table", "system"]).mean().reset_index()
-    suite = means[means["table"].isin(SUITE)].groupby("system").filter(lambda rows: len(rows) == len(SUITE))
-    means = pd.concat([means, suite.groupby("system").mean(numeric_only=True).reset_index().assign(table="suite mean")])
+    for name, tables in MEANS.items():
+        by_system = means[means["table"].isin(tables)].groupby("system")
+        whole = by_system.mean(numeric_only=True)[by_system.size() == len(tables)]
+        means = pd.concat([means, whole.reset_index().assign(table=name)])
     cells = means.assign(cell=[f"{row['balanced accuracy']:.1f} ({row['CPU s']:.1f} s)" for _, row in means.iterrows()])
-    wide = cells.pivot(index="table", columns="system", values="cell").reindex([*CTG, *SUITE, "suite mean"])
+    wide = cells.pivot(index="table", columns="system", values="cell").reindex([*CTG, *SUITE, *UNSEEN, *MEANS])
     print(wide.dropna(how="all").fillna("").to_markdown(), end="\n\n")
-    print(means[means["table"].isin(["ctg", "suite mean"])].round(3).to_markdown(index=False), end="\n\n")
+    print(means[means["table"].isin(["ctg", *MEANS])].round(3).to_markdown(index=False), end="\n\n")
     against_best_peer(results)
     means.to_csv(folder / "summary.csv", index=False)
     plot(means, folder / "quality.png")
