@@ -32,7 +32,7 @@ tune:
     polynomial: false
     drop_correlated: null # such as 0.95
     selection: none # anova, rfe
-  ensemble: greedy # soft, hard, weighted, stacking, none
+  ensemble: blend # greedy, soft, hard, weighted, stacking, none
   winner: best # or ensemble, to ship it even if one family scores higher
   coverage: 0.9 # how often `plausible` holds the true class, for each class
   costs: {} # true class, then predicted class, then cost; other mistakes cost 1

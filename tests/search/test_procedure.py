@@ -121,7 +121,7 @@ def test_a_search_in_which_every_trial_fails_says_why():
         nested(*visits(), families=["svm"], space={"svm": {"C": [-1.0]}})
 
 
-@pytest.mark.parametrize("ensemble", ["greedy", "soft", "hard", "weighted", "stacking"])
+@pytest.mark.parametrize("ensemble", ["blend", "greedy", "soft", "hard", "weighted", "stacking"])
 def test_each_ensemble_can_be_shipped(ensemble):
     families = ["naive_bayes", "logistic_regression", "decision_tree"]
     found, score, _ = nested(*visits(), families=families, trials=1, ensemble=ensemble, winner="ensemble")

@@ -10,6 +10,8 @@ from .results import Candidate, Study, Trial, balanced_accuracy
 
 ENSEMBLE = "ensemble"
 GREEDY_STEPS = 12
+# The pull towards equal weights, in rows' worth of evidence, and the weight below which a member is not worth its time.
+EVENNESS, LEAST_WEIGHT = 10, 0.05
 
 
 def candidates(
@@ -20,6 +22,8 @@ def candidates(
         raise SearchError(f"Every trial failed. The first said: {studies[0].trials[0].error}")
     found = [_candidate(best.recipe.family, [best], Blend(np.ones(1)), y) for best in bests]
     match settings.ensemble:
+        case "blend":
+            found.append(_candidate(ENSEMBLE, *_blend(bests, y), y))
         case "greedy":
             pool = [trial for study in studies for trial in study.complete]
             found.append(_candidate(ENSEMBLE, *_greedy(pool, y, most_members), y))
@@ -36,14 +40,15 @@ def candidates(
 
 
 def winner(found: list[Candidate], y: np.ndarray, settings: TuneSettings) -> Candidate:
-    """The best balanced accuracy, with log loss settling differences that are within noise."""
+    """The best balanced accuracy. Within noise of it, the ensemble wins, or else the lowest log loss."""
     if settings.winner == "ensemble":
         return found[-1]
     best = max(found, key=lambda candidate: candidate.score)
     counts = np.bincount(y)
     recalls = (np.bincount(y, best.held_out.argmax(axis=1) == y) + 1) / (counts + 2)
     noise = 2 * np.sqrt(np.sum(recalls * (1 - recalls) / counts)) / len(counts)
-    return min((close for close in found if close.score >= best.score - noise), key=lambda close: close.loss)
+    close = [candidate for candidate in found if candidate.score >= best.score - noise]
+    return min(close, key=lambda candidate: (candidate.name != ENSEMBLE, candidate.loss))
 
 
 def _opinions(trials: list[Trial]) -> np.ndarray:
@@ -58,6 +63,23 @@ def _candidate(
     held_out = calibration(evidence)
     loss, score = balanced_log_loss(held_out, y), balanced_accuracy(held_out.argmax(axis=1), y)
     return Candidate(name, trials, combiner, calibration, held_out, loss, score)
+
+
+def _blend(bests: list[Trial], y: np.ndarray) -> tuple[list[Trial], Blend]:
+    """The weights of least loss, pulled towards equal ones. Where rare rows are few, a family's lead is mostly luck."""
+    from scipy.optimize import minimize
+    from scipy.special import softmax, xlogy
+
+    opinions, counts = _opinions(bests), np.bincount(y)
+    pull = EVENNESS * np.sum(1 / counts) / len(counts) ** 2
+
+    def loss(logits: np.ndarray) -> float:
+        weights = softmax(logits)
+        return balanced_log_loss(np.tensordot(weights, opinions, 1), y) + pull * xlogy(weights, weights).sum()
+
+    weights = softmax(minimize(loss, np.zeros(len(bests))).x)
+    kept = np.flatnonzero(weights >= min(LEAST_WEIGHT, weights.max()))
+    return [bests[index] for index in kept], Blend(weights[kept] / weights[kept].sum())
 
 
 def _greedy(pool: list[Trial], y: np.ndarray, most_members: int) -> tuple[list[Trial], Blend]:
