@@ -35,6 +35,21 @@ def main() -> None:
         app()
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"evenfold {version('evenfold')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, Option("--version", help="Show the version.", callback=_print_version)] = False,
+) -> None:
+    pass
+
+
 def _here() -> "Project":
     from .project import Project
 

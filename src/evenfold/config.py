@@ -58,7 +58,7 @@ class TuneSettings(Strict):
         default=("none", "weights", "smote", "oversample", "undersample"), min_length=1
     )
     preparation: PreparationSettings = PreparationSettings()
-    ensemble: Literal["greedy", "soft", "hard", "weighted", "stacking", "none"] = "greedy"
+    ensemble: Literal["blend", "greedy", "soft", "hard", "weighted", "stacking", "none"] = "blend"
     winner: Literal["best", "ensemble"] = "best"
     coverage: Share = 0.9
     costs: dict[str, dict[str, Annotated[float, Field(ge=0)]]] = {}
@@ -106,9 +106,9 @@ class Settings(Strict):
 
 def load_settings(root: Path) -> Settings:
     if not (root / PARAMS_FILE).is_file():
-        raise SettingsError(
-            f"There is no {PARAMS_FILE} in {root}. Go to a project's folder, or make one with `evenfold init DIR`."
-        )
+        above = next((folder for folder in root.parents if (folder / PARAMS_FILE).is_file()), None)
+        advice = f"Go up to {above}." if above else "Go to a project's folder, or make one with `evenfold init DIR`."
+        raise SettingsError(f"There is no {PARAMS_FILE} in {root}. {advice}")
     return Settings.from_yaml(root / PARAMS_FILE)
 
 

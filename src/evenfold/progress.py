@@ -21,7 +21,7 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int, int], None]]:
         nonlocal last_line
         now, left = time.monotonic(), expected - done - reused
         text = f"{done + reused} of {expected} jobs" + (f" ({reused} reused)" if reused else "")
-        if done and left:
+        if left and done > (expected - reused) / 5:  # the first jobs are the longest, and pay for the workers' start
             text += f", about {(now - started) / done * left:.0f} s remaining"
         bar.update(task, completed=done + reused, total=expected, description=text)
         if bar.disable and (not left or now - last_line >= SECONDS_BETWEEN_LINES):

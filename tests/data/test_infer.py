@@ -5,6 +5,7 @@ import pytest
 from evenfold.data.audit import audit
 from evenfold.data.infer import contract_of_frame, infer_contract
 from evenfold.data.table import read_table
+from evenfold.data.values import check_columns
 from evenfold.errors import DataError
 
 ROWS = 300
@@ -46,14 +47,14 @@ def test_safe_defaults(save):
         coded=PLAIN.y.map({"ill": 2, "weak": 1, "well": 0}),
         constant=1,
         empty=None,
-        dose=["<0.5", *RNG.random(ROWS - 1)],
+        dose=["lost", *RNG.random(ROWS - 1)],
     )
     contract, findings = infer_contract(path, "y")
     assert (contract.group.column, contract.group.noun) == ("patient_nbr", "patient")
     assert (contract.ids, contract.never) == (("visit_id", "seen"), ("coded",))
     assert [(f.name, f.kind) for f in contract.features[2:]] == [("ward_id", "category"), ("dose", "number")]
     assert read_table(path, contract).features.dose.isna().sum() == 1
-    for name in ("visit_id", "patient_nbr", "seen", "coded", "constant", "empty", "<0.5"):
+    for name in ("visit_id", "patient_nbr", "seen", "coded", "constant", "empty", "lost"):
         assert name in " ".join(findings)
 
 
@@ -83,6 +84,32 @@ def test_a_telling_measurement_is_named_but_kept(save):
     contract, _ = infer_contract(path, "y")
     assert "marker" in contract.feature_names
     assert audit(read_table(path, contract), contract)[0].startswith("marker alone gives the label away")
+
+
+def test_a_column_that_gives_one_class_away_is_named(save):
+    path = save(days=(PLAIN.y == "ill") * RNG.integers(1, 4, ROWS))
+    contract, _ = infer_contract(path, "y")
+    assert audit(read_table(path, contract), contract)[0].startswith("days alone gives the class ill away")
+
+
+def test_names_and_notes_are_no_features_even_where_they_repeat(save):
+    mrn = np.arange(ROWS) // 4
+    notes = np.where(RNG.random(ROWS) < 0.3, "stable", [f"seen by nurse {row}" for row in range(ROWS)])
+    path = save(mrn=mrn, called=[f"Person {number}" for number in mrn], phone=5550000 + 37 * mrn, notes=notes)
+    contract, _ = infer_contract(path, "y", "mrn")
+    assert contract.feature_names == ["weight", "town"] and set(contract.ids) == {"called", "phone", "notes"}
+
+
+def test_a_laboratorys_limits_and_gaps_leave_a_column_a_number(save):
+    crp = pd.Series(RNG.gamma(2, 4, ROWS).round(1))
+    written = crp.astype(str).mask(crp < 4, "<4").mask(crp > 20, "> 20,5")
+    written[:3] = "-999", "not done", "7"
+    path = save(crp=written)
+    contract, _ = infer_contract(path, "y")
+    expected = [np.nan, np.nan, 7, *crp.clip(4).mask(crp > 20, 20.5)[3:]]
+    np.testing.assert_array_equal(read_table(path, contract).features.crp, expected)
+    cells = PLAIN.assign(crp=written)
+    np.testing.assert_array_equal(check_columns(contract, dict(cells.items())).or_refuse()["crp"], expected)
 
 
 def test_a_renamed_group_column_is_not_replaced_by_a_guess(save):

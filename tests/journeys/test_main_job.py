@@ -87,10 +87,11 @@ def test_a_second_run_searches_nothing_and_adds_nothing_and_dvc_shows_the_result
 
 
 def test_git_would_pick_up_no_rows_or_identifiers(project):
+    project.evenfold("export", "exported")
     project.call("git", "add", "--all")
     for name in project.call("git", "ls-files").splitlines():
         assert not re.search(rb"P00\d\d", (project.path / name).read_bytes()), name
-        assert not name.startswith(("data", "work", "ml")), name
+        assert not name.startswith(("data", "work", "ml", "exported")), name
     for path in (project.path / "mlruns").rglob("*.*"):
         assert path.is_dir() or path.suffix == ".npz" or not re.search(rb"\bP00\d\d\b", path.read_bytes()), path
 
@@ -135,6 +136,7 @@ def test_predict_keeps_order_and_ids_and_a_bad_row_costs_only_itself(project):
     risks = [row[f"probability_{row['prediction']}"] for _, row in good.iterrows()]
     np.testing.assert_allclose(good["base"] + good.filter(like="contribution_").sum(axis=1), risks, atol=1e-5)
     assert "would overwrite" in project.evenfold("predict", "new.csv", "-o", "new.csv", status=1)
+    assert "End the name in .csv" in project.evenfold("predict", "new.csv", "-o", "out.xlsx", status=1)
 
 
 def test_check_writes_the_table_as_it_was_read(project):

@@ -27,7 +27,7 @@ def test_a_week_of_retraining(project):
     assert "Version 3 was promoted to champion. On the same 575 rows" in project.evenfold("run")
 
     assert "Version 2 is now the champion" in project.evenfold("rollback")
-    assert "The champion is version 2" in project.evenfold("run")
+    assert "The champion is version 2, chosen by hand" in project.evenfold("run")
     assert "It answers as version 3 does" in project.set({"tune.coverage": 0.8}).evenfold("run")
     assert "Version 1 is now the champion" in project.evenfold("rollback")
     listing = project.evenfold("models")

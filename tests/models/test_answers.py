@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from support import made_table
@@ -36,6 +38,14 @@ def test_warnings_name_what_is_unusual(predictor, change, warnings):
 def test_a_category_in_another_letter_case_gets_the_same_answer(predictor):
     assert predictor.answer(ROW | {"ward": ["ACUTE"]}) == predictor.answer(ROW | {"ward": ["acute"]})
     assert predictor.answer(ROW | {"ward": ["ACUTE"]}) != predictor.answer(ROW)
+
+
+def test_a_rare_level_is_known_but_not_stored():
+    table = made_table().assign(ward=lambda rows: rows["ward"].mask(rows.index == 0, "Doe's room"))
+    model = EvenfoldClassifier(n_jobs=1, tune={"trials": 1, "families": ["naive_bayes"]})
+    model.fit(table[["pulse", "ward"]], table["state"], table["patient"])
+    assert model.answer(table[["pulse", "ward"]].head(1))["warnings"][0] == []
+    assert b"Doe" not in pickle.dumps(model)
 
 
 def test_a_wild_value_still_gives_probabilities(predictor):

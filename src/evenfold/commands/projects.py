@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
+from urllib.parse import quote
 
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
@@ -96,9 +97,13 @@ def ui(project: Project, port: int) -> NoReturn:
             print(f"This project logs to a tracking server. Open its UI at {store.uri}")
             sys.exit()
         experiment = store.client.get_experiment_by_name(Registry.of(project, store).name)
-    # The UI's front page is about language models, so the link goes straight to the runs.
-    url = f"http://127.0.0.1:{port}/" + (f"#/experiments/{experiment.experiment_id}/runs" if experiment else "")
-    print(f"The MLflow UI is starting at {url}\nPress Ctrl-C to stop it.", flush=True)
+    url = f"http://127.0.0.1:{port}"
+    print(f"The MLflow UI is starting at {url}. Press Ctrl-C to stop it.", flush=True)
+    if experiment:
+        # The UI's front page is about language models, and its list of runs starts with only the latest hundred.
+        runs = f"{url}/#/experiments/{experiment.experiment_id}/runs?workflowType=machine_learning&searchFilter="
+        print("Compare versions:", runs + quote("tags.kind = 'search'"))
+        print("Compare trials:", runs + quote("tags.kind = 'trial'"), flush=True)
     # By default the server starts 16 processes, in 3 GB.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     os.environ.setdefault("PYTHONWARNINGS", "ignore")  # its notices are for MLflow's own developers

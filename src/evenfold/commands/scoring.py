@@ -20,7 +20,7 @@ from ..files import replacing
 from ..project import Project
 from ..serving.batch import as_spreadsheet, score_table
 from ..serving.stored import StoredModel
-from .tables import refuse_to_overwrite
+from .tables import check_output
 from .versions import champion, champion_with_evidence
 
 DEMO = "This is the SYNTHETIC DEMO model. Its answers say nothing about real patients."
@@ -34,7 +34,7 @@ class Drift:
 
 def predict(project: Project, file: Path, sheet: str | None, output: Path | None, explain: str | None) -> list[str]:
     """Write the answers to `output`, or else to standard output. Returns notes."""
-    refuse_to_overwrite(file, output)
+    check_output(file, output)
     model = champion(project)
     table, notes = _read(model, file, sheet)
     counts = Counter[str]()
@@ -45,14 +45,14 @@ def predict(project: Project, file: Path, sheet: str | None, output: Path | None
         for scored in score_table(model, table, explain):
             write_csv(as_spreadsheet(model, table, scored), out, header=scored.index[0] == 0)
             counts.update(scored["prediction"].dropna().value_counts().to_dict())
-    found = ", ".join(f"{name} {counts[name]:,}" for name in model.card.contract.classes)
-    return [*notes, f"Scored {counts.total():,} rows with version {model.version} of {model.name}: {found}."]
+    found = ", ".join(f"{name}: {counts[name]:,}" for name in model.card.contract.classes)
+    return [*notes, f"Scored {counts.total():,} rows with version {model.version} of {model.name} ({found})."]
 
 
 def drift(project: Project, file: Path, sheet: str | None, plot: Path) -> Drift:
     from ..report.drift import plot_shifts
 
-    refuse_to_overwrite(file, plot)
+    check_output(file, plot)
     model, evidence = champion_with_evidence(project)
     table, notes = _read(model, file, sheet)
     predictions = _fair_predictions(model, evidence, table)

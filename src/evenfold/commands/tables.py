@@ -21,7 +21,7 @@ from ..project import Project
 
 def check(project: Project, file: Path, contract_name: str | None, sheet: str | None, output: Path | None) -> list[str]:
     """Without a contract's name, the project's own is used; outside a project, the CTG one."""
-    refuse_to_overwrite(file, output)
+    check_output(file, output)
     settings = project.settings if (project.root / PARAMS_FILE).exists() else Settings()
     contract = load_contract(contract_name or settings.data.contract)
     table = read_table(file, contract, sheet=sheet or settings.data.sheet)
@@ -33,8 +33,8 @@ def check(project: Project, file: Path, contract_name: str | None, sheet: str | 
         settings.split.independent_rows,
         bool(contract.group),
     )
-    counts = ", ".join(f"{name} {rows:,}" for name, rows in table.label.value_counts(sort=False).items())
-    groups = f"{len(table.rows):,} rows in {grouping.codes.max() + 1:,} groups: {counts}."
+    counts = ", ".join(f"{name}: {rows:,}" for name, rows in table.label.value_counts(sort=False).items())
+    groups = f"{len(table.rows):,} rows in {grouping.codes.max() + 1:,} groups ({counts})."
     if output:
         added = pd.DataFrame({"label": table.label, "group": grouping.codes if table.group is None else table.group})
         features = table.features.rename(columns={name: f"feature_{name}" for name in added})
@@ -70,6 +70,8 @@ def _try_split(table: Table, contract: Contract) -> None:
     nested_plan(Units(labels, groups, contract.classes), SplitSettings(outer_folds=3), 0, np.zeros(len(labels), bool))
 
 
-def refuse_to_overwrite(file: Path, output: Path | None) -> None:
+def check_output(file: Path, output: Path | None) -> None:
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
+        raise SettingsError(f"{output.name} would not open, since tables are written as CSV. End the name in .csv.")
     if output and output.exists() and file.exists() and output.samefile(file):
         raise SettingsError(f"The output would overwrite {file}. Choose another name.")

@@ -81,5 +81,7 @@ def export(project: Project, folder: Path, number: str | None) -> str:
         number = str(registry.version(number).version) if number else registry.require_champion()
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            registry.load(number).write(Path(scratch, "model")).replace(folder)
+            written = registry.load(number).write(Path(scratch, "model"))
+            (written / ".gitignore").write_text("# A model says much about its training rows.\n*\n")
+            written.replace(folder)
         return f"Version {number} of {registry.name} is in {folder}."

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from .body import counted, numbered
-from .clues import comes_in_runs, giveaways, is_likely_group, is_likely_id
+from .clues import class_giveaways, comes_in_runs, giveaways, is_likely_group, is_likely_id, is_personal
 from .contract import Contract
 from .table import Table
 from .values import listed
@@ -22,16 +22,19 @@ def _leaks(table: Table) -> list[str]:
         return []
     known = table.label.notna()
     features = table.features if known.all() else table.features[known]
+    found = {tuple(names): f"the class {name} away" for names, name in class_giveaways(features, table.label[known])}
+    for names, score in giveaways(features, table.label[known]):
+        found[tuple(names)] = f"the label away (balanced accuracy {score:.1%})"
     return [
         (f"{names[0]} alone gives" if len(names) == 1 else f"The indicator columns {listed(names, 20)} together give")
-        + f" the label away (balanced accuracy {score:.1%}), so a high score may come from there. What is only "
-        "known once the label is belongs under `never` in the contract, not under `features`."
-        for names, score in giveaways(features, table.label[known])
+        + f" {what}, so a high score may come from there. What is only known once the label is belongs under "
+        "`never` in the contract, not under `features`."
+        for names, what in found.items()
     ]
 
 
 def _ids_and_groups(table: Table, contract: Contract) -> list[str]:
-    findings = []
+    findings, groups = [], None if table.group is None else table.group.iloc[:_HEAD_ROWS]
     extras = table.extras.loc[:, [kind.kind != "O" or kind == "str" for kind in table.extras.dtypes]]
     for frame in (table.features, extras) if table.group is None else (table.features,):
         for column, cells in frame.items():
@@ -48,15 +51,15 @@ def _ids_and_groups(table: Table, contract: Contract) -> list[str]:
                     )
                 elif is_feature:
                     findings.append(_id_finding(name))
-            elif is_feature and is_likely_id(name, head):
+            elif is_feature and (is_likely_id(name, head) or is_personal(head, groups)):
                 findings.append(_id_finding(name))
     return findings
 
 
 def _id_finding(name: str) -> str:
     return (
-        f"{name} looks like an id. A model can learn ids by heart, which is no help on new rows: move it from "
-        "`features` to `ids` in the contract."
+        f"{name} looks like an id or free text. A model stores such values, which is no help on new rows: "
+        "move it from `features` to `ids` in the contract."
     )
 
 

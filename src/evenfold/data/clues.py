@@ -16,11 +16,13 @@ _SUBJECT = re.compile(
 )
 _ID = re.compile(
     r"(.* )?(id|identifier|nbr|uuid|guid)|id .*|(file|record|row|serial|case|sample) ?(name|no|nr|number|id)"
+    r"|full ?name|e ?mail( address)?|(tele)?phone( number)?"
 )
 _CODE = re.compile(r"(.* )?(code|zip|zipcode|postcode)")
 _INDEX = re.compile(r"|unnamed: \d+|index|index level \d+|level 0|row|id|no|nr|#")
 _SAMPLE_ROWS = 20_000
-_GIVES_AWAY = 0.95
+_GIVES_AWAY, _GIVES_ONE_AWAY = 0.95, 0.99
+_RAREST_CLASSES, _FEWEST_TELLING_ROWS = 3, 10
 
 
 def _words(name: str) -> str:
@@ -67,6 +69,16 @@ def is_likely_group(name: str, cells: pd.Series) -> bool:
     return _ID.fullmatch(_words(name)) is not None and count >= max(20, 0.05 * rows)
 
 
+def is_personal(cells: pd.Series, groups: pd.Series | None) -> bool:
+    """Many texts, most of which few subjects share: names, addresses, notes. A model would store them, to no gain."""
+    codes, texts = pd.factorize(cells)
+    if cells.dtype.kind == "f" or len(texts) < 20:
+        return False
+    owners = np.arange(len(cells)) if groups is None else pd.factorize(groups)[0]
+    subjects = pd.Series(owners[codes >= 0]).groupby(codes[codes >= 0]).transform("nunique")
+    return bool((subjects < 5).mean() > 0.5)
+
+
 def comes_in_runs(cells: pd.Series) -> bool:
     """Many values, each on a block of neighbouring rows, as a subject's id is in a table sorted by it."""
     codes, values = pd.factorize(cells)
@@ -74,9 +86,13 @@ def comes_in_runs(cells: pd.Series) -> bool:
     return 20 <= len(values) <= len(cells) / 3 and runs <= 1.2 * len(values) and _could_name_things(cells)
 
 
-def giveaways(features: pd.DataFrame, label: pd.Series) -> Iterator[tuple[list[str], float]]:
+def giveaways(
+    features: pd.DataFrame, label: pd.Series, least: float = _GIVES_AWAY
+) -> Iterator[tuple[list[str], float]]:
     """Columns, and sets of indicator columns, that tell the label almost without fail, with their score."""
     classes = pd.factorize(label)[0]
+    if len(classes) - np.bincount(classes).max() < _FEWEST_TELLING_ROWS:
+        return
     # Each class gets an equal share of the sample, so that the rare ones stay whole.
     order = np.random.default_rng(0).permutation(len(classes))
     share = _SAMPLE_ROWS // (classes.max() + 1)
@@ -91,14 +107,21 @@ def giveaways(features: pd.DataFrame, label: pd.Series) -> Iterator[tuple[list[s
         if cells.dtype.kind == "f" and len(values) > 30:
             bins = min(100, max(2, len(sample) // 10))
             codes = np.where(codes < 0, -1, cells.rank(pct=True).fillna(0).to_numpy() * bins).astype(int)
-        if (score := _lookup_score(codes + 1, classes)) >= _GIVES_AWAY:
+        if (score := _lookup_score(codes + 1, classes)) >= least:
             alone.add(name)
             yield [str(name)], score
     for names in _exclusive_runs(indicators):
         codes = sum((i + 1) * indicators[name] for i, name in enumerate(names))
-        if alone.isdisjoint(names) and (score := _lookup_score(np.asarray(codes), classes)) >= _GIVES_AWAY:
+        if alone.isdisjoint(names) and (score := _lookup_score(np.asarray(codes), classes)) >= least:
             alone.update(names)
             yield names, score
+
+
+def class_giveaways(features: pd.DataFrame, label: pd.Series) -> Iterator[tuple[list[str], str]]:
+    """Columns that tell one of the rarest classes from all others, as the days in hospital tell an admission."""
+    sizes = label.value_counts()
+    for name in sizes[sizes > 0].index[-_RAREST_CLASSES:] if np.count_nonzero(sizes) > 2 else ():
+        yield from ((names, str(name)) for names, _ in giveaways(features, label == name, _GIVES_ONE_AWAY))
 
 
 def _lookup_score(codes: np.ndarray, classes: np.ndarray) -> float:

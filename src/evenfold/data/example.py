@@ -24,6 +24,7 @@ def find_ctg(raw_dir: Path) -> Path | None:
     for path in (local, *([Path(shared) / "ctg" / "CTG.xls"] if shared else [])):
         if path.is_file():
             return path
+    raw_dir.mkdir(parents=True, exist_ok=True)  # where the user is told to put it
     if os.environ.get("EVENFOLD_OFFLINE", "") not in ("", "0"):
         return None
     import pooch

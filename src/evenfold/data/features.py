@@ -16,6 +16,8 @@ from .numerals import Numbers, decimal_mark, read_numbers
 from .spelling import case_slips, respelt
 from .values import NO_VALUES, Problems, bound_and_round, level_of, listed, shown
 
+_FEW_GAPS = 20
+
 
 def locate_features(body: Body, finder: Finder, contract: Contract) -> dict[str, list[int]]:
     """The columns that may hold each feature. Raises DataError if a feature has none."""
@@ -30,7 +32,7 @@ def locate_features(body: Body, finder: Finder, contract: Contract) -> dict[str,
     if absent:
         raise DataError(
             f"The file lacks {len(absent)} of the contract's {len(found)} features: {listed(absent, 30)}. "
-            "Add them, or list the names that they have here under `aliases` in the contract."
+            "Add or rename them. Other names can go under `aliases` in the contract, for models trained after that."
         )
     return found
 
@@ -89,8 +91,8 @@ class FeatureReader:
 
     def _parse(self, j: int, feature: Feature | None = None) -> Numbers:
         body, stated = self._body, self._contract.decimal_mark
-        unit, missing = (feature.unit, feature.missing) if feature else (None, ())
-        numbers = read_numbers(body.columns[j], body.separator, self._mark, stated, unit, missing)
+        unit, words = (feature.unit, feature.words) if feature else (None, None)
+        numbers = read_numbers(body.columns[j], body.separator, self._mark, stated, unit, words)
         if numbers.doubtful:
             raise DataError(
                 f"{body.names[j]} has {numbers.doubtful!r}, and the file does not show whether that mark parts "
@@ -183,7 +185,9 @@ class FeatureReader:
             marks = self._body.columns[j].filter(missing)
             spelt = marks.unique().to_pylist() if marks.type == pa.string() else [None]
             forms = listed(dict.fromkeys(shown(mark) if mark and mark.strip() else "empty" for mark in spelt))
-            where = "every row" if missing.all() else numbered(self._body.rows[missing])
+            rows = self._body.rows[missing]
+            where = numbered(rows) if len(rows) <= _FEW_GAPS else f"{len(rows):,} rows ({numbered(rows, 3)})"
+            where = "every row" if missing.all() else where
             self._body.account.append(f"{name} is missing ({forms}) in {where}.")
 
     def _fault(self, position: int, name: str, message: str) -> None:

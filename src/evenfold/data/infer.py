@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ..errors import DataError
 from .body import Body, counted
-from .clues import giveaways, is_code_name, is_likely_group, is_likely_id, is_subject_name
+from .clues import giveaways, is_code_name, is_likely_group, is_likely_id, is_personal, is_subject_name
 from .contract import Contract, Feature, Group, Label
 from .features import levels_of, only_column
 from .labels import class_key, too_few_classes
@@ -25,7 +25,9 @@ _DATE = re.compile(
 )
 _AFFIX = re.compile(r"([$€£¥])\s?-?[\d.,]+|-?[\d.,]+\s?([%$€£¥])")
 _MOST_STRAY_WORDS = 5
-_MOST_CODES, _FEWEST_TELLING_ROWS = 30, 10
+_MOST_CODES = 30
+_LIMIT = re.compile(r"[<>\u2264\u2265]=?\s*(-?\d+(?:[.,]\d+)?)")
+_SENTINELS = (-9999, -999, -99)
 
 
 def infer_contract(
@@ -75,7 +77,7 @@ def _draft(body: Body, target: str, group: str | None) -> tuple[Contract, list[s
             findings.append(f"{name} holds dates, which do not recur in new rows, so it is not a feature.")
         elif is_likely_id(name if body.headers[j] else "", cells):
             ids.append(name)
-            findings.append(f"{name} looks like an id or free text, so it is listed under `ids`, not `features`.")
+            findings.append(_id_finding(name))
         else:
             features.append(feature)
             if _is_coded(cells, len(label.classes)):
@@ -83,13 +85,15 @@ def _draft(body: Body, target: str, group: str | None) -> tuple[Contract, list[s
             if feature.missing:
                 words = listed(map(shown, feature.missing))
                 findings.append(f"{name} holds numbers but for {words}, listed as `missing`. Check those cells.")
+            if feature.reads:
+                words = listed(map(shown, feature.reads))
+                findings.append(f"{name} holds limits, {words}. Each counts as its own number, as `reads` says.")
             if doubtful:
                 guessed = True
                 findings.append(
                     f"{name} has {doubtful!r}, where the mark could part decimals or thousands. The contract "
                     'says decimal_mark: "."; change that if the file has decimal commas.'
                 )
-    never = _set_aside_giveaways(pd.DataFrame(coded), classes, len(features), findings)
     group_name = None if group_at is None else body.names[group_at]
     for _, count, name in sorted(groups):
         if group_name is None:
@@ -101,6 +105,13 @@ def _draft(body: Body, target: str, group: str | None) -> tuple[Contract, list[s
         else:
             ids.append(name)
             findings.append(f"{name} looks like an id that repeats, so it is listed under `ids`, not `features`.")
+    subjects = pd.Series(levels_of(body.columns[body.names.index(group_name)])[0]) if group_name else None
+    for feature in [one for one in features if one.kind == "category" and is_personal(coded[one.name], subjects)]:
+        features.remove(feature)
+        del coded[feature.name]
+        ids.append(feature.name)
+        findings.append(_id_finding(feature.name))
+    never = _set_aside_giveaways(pd.DataFrame(coded), classes, len(features), findings)
     if idle:
         findings.append(f"Not features, for being empty or the same in every row: {listed(idle, 30)}.")
     if not features:
@@ -116,6 +127,10 @@ def _draft(body: Body, target: str, group: str | None) -> tuple[Contract, list[s
     return contract, findings
 
 
+def _id_finding(name: str) -> str:
+    return f"{name} looks like an id or free text, so it is listed under `ids`, not `features`."
+
+
 def _is_coded(cells: pd.Series, classes: int) -> bool:
     if cells.dtype == "category":
         return True
@@ -125,8 +140,6 @@ def _is_coded(cells: pd.Series, classes: int) -> bool:
 
 def _set_aside_giveaways(coded: pd.DataFrame, label: pd.Series, features: int, findings: list[str]) -> list[str]:
     """A code that tells the label is nearly always made from it. A measurement that does may just be a good one."""
-    if len(label) - label.value_counts().max() < _FEWEST_TELLING_ROWS:
-        return []
     found = list(giveaways(coded, label))
     never = [name for names, _ in found for name in names]
     if len(never) == features:
@@ -179,14 +192,18 @@ def _feature(body: Body, j: int, mark: str | None) -> tuple[Feature, pd.Series, 
     unit = affixes[0] if len(set(affixes)) == 1 else None
     numbers = read_numbers(column, body.separator, mark, unit=unit, guess=True)
     values = pd.Series(numbers.values)
-    strays = sorted(set(numbers.unreadable))
+    limits = {word: found[1] for word in sorted(set(numbers.unreadable)) if (found := _LIMIT.fullmatch(word))}
+    strays = sorted(set(numbers.unreadable) - limits.keys())
     # A few words among many numbers are slips; more of them are codes, such as the diagnoses 250 and V57.
-    slips = len(strays) <= _MOST_STRAY_WORDS and len(numbers.faults) <= 0.2 * values.count() and values.nunique() > 10
+    slips = len(strays) <= _MOST_STRAY_WORDS and values.nunique() > 10
     padded = any(re.fullmatch(r"0\d+", cell) for cell in head)
     coded = padded or (is_code_name(name) and (values.dropna() % 1 == 0).all())
-    if values.count() and not coded and (not strays or slips):
+    if values.count() and not coded and (not numbers.faults or slips):
         strays += [str(value) for value in values[np.isinf(values)].unique()]
-        return Feature(name=name, unit=unit, missing=tuple(strays)), values, numbers.doubtful
+        if values.min() in _SENTINELS and not values.between(values.min(), 0, "neither").any():
+            strays.append(f"{values.min():g}")
+        reads = {word: float(limit.replace(",", ".")) for word, limit in limits.items()}
+        return Feature(name=name, unit=unit, missing=tuple(strays), reads=reads), values, numbers.doubtful
     return Feature(name=name, kind="category"), pd.Series(levels_of(column)[0]), None
 
 

@@ -1,7 +1,7 @@
 """Numbers as files spell them: decimal commas, thousands, and the many minus signs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -60,7 +60,7 @@ def read_numbers(
     usual_mark: str | None = None,
     stated_mark: str | None = None,
     unit: str | None = None,
-    missing: tuple[str, ...] = (),
+    words: Mapping[str, float] | None = None,
     guess: bool = False,
 ) -> Numbers:
     """Read a column's numbers. Each goes by its own shape, and 1,234 by the mark that is stated or in use.
@@ -105,8 +105,11 @@ def read_numbers(
         changed = (point | comma) & (text != written).to_numpy()
         changed |= point & text.str.contains(",", regex=False).to_numpy()
         changed |= comma & (text.str.contains(".", regex=False).to_numpy() | (usual_mark != ","))
-        result.respelt = np.flatnonzero(changed[codes])
-        left = left & ~(point | comma | either | written.isin(missing).to_numpy())
+        stated = written.isin(list(words or ())).to_numpy() & ~(point | comma)
+        if words:
+            values[stated] = written[stated].map(words)
+        result.respelt = np.flatnonzero((changed | (stated & ~np.isnan(values)))[codes])
+        left = left & ~(point | comma | either | stated)
     faults = {}
     for code, cell in zip(np.flatnonzero(left).tolist(), cells.filter(left).to_pylist(), strict=True):
         try:

@@ -146,8 +146,10 @@ def _numbers(cells: Cells, feature: Feature, problems: Problems) -> Any:
     elif isinstance(cells, pd.Series) and cells.dtype.kind in "fiu":
         return cells.to_numpy(dtype=float, na_value=np.nan)
 
+    words = feature.words
+
     def convert(cell: Any) -> float:
-        return np.nan if isinstance(cell, str) and cell.strip() in feature.missing else number_of(cell)
+        return words[cell.strip()] if isinstance(cell, str) and cell.strip() in words else number_of(cell)
 
     return _converted(cells, convert, float, feature.name, problems)
 

@@ -126,6 +126,8 @@ def _compare(
         if its["recall"][name] < floor <= mine["recall"][name]:
             shortfall = f"The champion's recall of {name}, {its['recall'][name]:.3f}, is below the floor of {floor:g}."
             return Verdict(True, f"{reason} {shortfall}", comparison)
+    if mine == its:
+        reason += " A tie keeps the champion. To serve a changed contract or setting, use `evenfold promote`."
     return Verdict(better, reason, comparison)
 
 

@@ -1,5 +1,6 @@
 """A summary of the training rows: enough to warn, to fill a form and to explain, without keeping any row."""
 
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -7,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..data.spelling import in_known_case
 from .encoding import Columns, Encoder, columns_of
 
 REFERENCE_ROWS = 10
@@ -19,8 +19,8 @@ SAMPLE = 2000
 class Profile:
     quantiles: dict[str, np.ndarray]
     """The 0th to 100th percentile of each numeric column; NaN where it was always empty."""
-    seen: dict[str, frozenset[str]]
-    """The levels of each category."""
+    seen: dict[str, frozenset[int]]
+    """Checksums of each category's levels, since a rare level may be a name."""
     examples: dict[str, dict[str, Any]]
     """A made-up row for each class: its medians and commonest levels."""
     reference: np.ndarray
@@ -31,7 +31,7 @@ class Profile:
     def fit(cls, features: pd.DataFrame, y: np.ndarray, classes: list[str], encoder: Encoder) -> Self:
         numbers = features.drop(columns=list(encoder.codes))
         percentiles = numbers.quantile(np.linspace(0, 1, 101), interpolation="nearest")
-        seen = {name: frozenset(features[name].dropna().unique()) for name in encoder.codes}
+        seen = {name: frozenset(map(_checksum, features[name].dropna().unique())) for name in encoder.codes}
         examples = {name: _typical(features[y == label]) for label, name in enumerate(classes)}
         sample = features.sample(min(SAMPLE, len(features)), random_state=0)
         reference, weights = _cluster_centres(encoder.encode(columns_of(sample)), encoder.levels)
@@ -53,13 +53,16 @@ class Profile:
             outside = f"{values[row, at]:g} is outside the training range {low[at]:g} to {high[at]:g}"
             found.setdefault(row, []).append(f"{names[at]}: {'missing' if np.isnan(values[row, at]) else outside}")
         for name, levels in self.seen.items():
-            unknown = set(columns[name]) - levels
-            unknown -= in_known_case(unknown, levels).keys() if unknown else set()
+            unknown = {level for level in set(columns[name]) if level is None or _checksum(level) not in levels}
             for row, level in enumerate(columns[name]) if unknown else ():
                 if level in unknown:
                     unseen = f"'{level}' was not seen in training"
                     found.setdefault(row, []).append(f"{name}: {'missing' if level is None else unseen}")
         return found
+
+
+def _checksum(level: str) -> int:
+    return zlib.crc32(level.casefold().encode(errors="replace"))
 
 
 def _typical(rows: pd.DataFrame) -> dict[str, Any]:

@@ -33,19 +33,25 @@ def run(project: Project) -> None:
         log = RunLog(store, store.experiment_id(name), tags)
         search_run = log.finished("search", model_id=tags["model_id"]) or _log(log, challenger)
         if project.experiment:
-            number, headline = None, "Logged as an experiment"
+            headline = "Logged as an experiment"
             verdict = Verdict(False, "Experiments are not registered. Apply one and run `dvc repro` to try the gate.")
         else:
             whole = filter(registry.has_files, registry.versions(tags["model_id"]))
             version = next(whole, None) or _add(registry, challenger, search_run, tags)
             verdict = _gate(registry, version, challenger)
-            number, headline = str(version.version), _headline(version, verdict)
+            headline = _headline(version, verdict)
         report = _report(challenger, headline, verdict)
         log.record(search_run, {}, challenger.metrics)
         store.client.log_text(search_run, report, "report.html")
-        champion = registry.champion()
+        champion, moves = registry.champion(), registry.history()
     write_text(project.report("report.html"), report)
-    print_summary(challenger, name, f"{headline}. {verdict.reason}", number, champion)
+    print_summary(
+        challenger,
+        name,
+        f"{headline}. {verdict.reason}",
+        champion,
+        by_hand=bool(moves) and moves[-1]["action"] != "gate",
+    )
 
 
 def _log(log: RunLog, challenger: Challenger) -> str:
@@ -69,7 +75,9 @@ def _add(registry: Registry, challenger: Challenger, run: str, tags: dict[str, s
             "rows": facts["rows"],
             "answers_id": challenger.answers_id(),
         }
-        return registry.add(folder, run, challenger.ids | scores | origin)
+        version = registry.add(folder, run, challenger.ids | scores | origin)
+    registry.store.client.update_run(run, name=f"version {version.version}")
+    return version
 
 
 def _gate(registry: Registry, version: ModelVersion, challenger: Challenger) -> Verdict:

@@ -8,16 +8,16 @@ from pathlib import Path
 from .challenger import Challenger
 
 
-def print_summary(challenger: Challenger, name: str, verdict: str, version: str | None, champion: str | None) -> None:
-    metrics = challenger.metrics
+def print_summary(challenger: Challenger, name: str, verdict: str, champion: str | None, by_hand: bool) -> None:
+    metrics, experiment = challenger.metrics, challenger.project.experiment
     interval = f"{metrics['balanced_accuracy_low']:.3f} to {metrics['balanced_accuracy_high']:.3f}"
     lines = [
         challenger.demo,
         f"Balanced accuracy on unseen groups: {metrics['balanced_accuracy']:.3f} (95% interval {interval})",
-        "Recall: " + ", ".join(f"{label} {recall:.3f}" for label, recall in metrics["recall"].items()),
+        "Recall of " + ", ".join(f"{label}: {recall:.3f}" for label, recall in metrics["recall"].items()),
         verdict,
-        f"The champion is version {champion}." if champion not in (None, version) else None,
-        "Report: reports/report.html",
+        champion and f"The champion is version {champion}{', chosen by hand' * by_hand}.",
+        f"Report: in the run {experiment}, under `evenfold ui`" if experiment else "Report: reports/report.html",
     ]
     if champion:
         serve = f"mlflow models serve -m models:/{name}@champion --env-manager local"
