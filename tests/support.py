@@ -113,14 +113,14 @@ class Folder:
             yield f"http://127.0.0.1:{port}"
 
 
-def made_project(path):
+def made_project(path, env=None):
     """A project, not yet run, whose model is named `visits`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     made_table().to_csv(path.parent / "visits.csv", index=False)
     identity = {f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
     options = ["--data", "visits.csv", "--target", "state", "--group", "patient"]
-    Folder(path.parent, identity).evenfold("init", path.name, *options)
-    return Folder(path).set(SMALL_SEARCH)
+    Folder(path.parent, identity | (env or {})).evenfold("init", path.name, *options)
+    return Folder(path, env or {}).set(SMALL_SEARCH)
 
 
 def free_port():

@@ -48,6 +48,12 @@ def test_a_rare_level_is_known_but_not_stored():
     assert b"Doe" not in pickle.dumps(model)
 
 
+def test_many_rows_get_the_risks_that_each_gets_among_few(predictor):
+    inputs = np.random.default_rng(0).normal([90, 115, 2, 50, 1], [15, 8, 1, 15, 0], (10_007, 5))
+    few = np.concatenate([predictor.risks(part) for part in np.array_split(inputs, 60)])
+    np.testing.assert_allclose(predictor.risks(inputs), few, atol=1e-9)
+
+
 def test_a_wild_value_still_gives_probabilities(predictor):
     answer = predictor.answer(ROW | {"pulse": [9e37], "age": [-9e37]})
     assert sum(answer[key][0] for key in answer if key.startswith("probability")) == pytest.approx(1)

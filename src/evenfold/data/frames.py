@@ -14,20 +14,24 @@ from .spelling import case_slips, respelt
 from .values import check_columns
 
 
-def features_of(frame: pd.DataFrame, contract: Contract, training: bool) -> pd.DataFrame:
+def features_of(frame: pd.DataFrame, contract: Contract) -> pd.DataFrame:
+    """To train on."""
+    columns = check_columns(contract, cells_of(frame, contract)).or_refuse()
+    levels = {name: pd.Categorical(of) for name, of in columns.items() if of.dtype == object}
+    return pd.DataFrame(columns | {name: respelt(of, case_slips(of)) for name, of in levels.items()})
+
+
+def cells_of(frame: pd.DataFrame, contract: Contract) -> dict[str, pd.Series]:
+    """The frame's columns under the contract's names."""
     names = [str(name) for name in frame.columns]
     header = Body(names, names, [], np.empty(0), None, [])
     finder = Finder(header, [name for others in spellings(contract).values() for name in others])
-    cells = {}
+    columns, cells = [column for _, column in frame.items()], {}
     for name, positions in locate_features(header, finder, contract).items():
         if len(positions) > 1:
             raise DataError(f"X has {len(positions)} columns that could be {name}. Keep one.")
-        cells[name] = frame.iloc[:, positions[0]]
-    columns = check_columns(contract, cells).or_refuse()
-    levels = {name: pd.Categorical(of) for name, of in columns.items() if of.dtype == object}
-    return pd.DataFrame(
-        columns | {name: respelt(of, case_slips(of) if training else {}) for name, of in levels.items()}
-    )
+        cells[name] = columns[positions[0]]
+    return cells
 
 
 def labels_of(spelt: np.ndarray, contract: Contract) -> np.ndarray:

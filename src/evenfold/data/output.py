@@ -21,8 +21,10 @@ def write_csv(frame: pd.DataFrame, path_or_buffer: Path | str | IO[Any], header:
 
 
 def _defused(cells: pd.Series) -> pd.Series:
+    codes, distinct = pd.factorize(cells.astype("str"), use_na_sentinel=False)
     # A bare CR would go unquoted, and start a new row with whatever follows it.
-    text = cells.astype("str").str.replace(r"\r\n?", "\n", regex=True)
+    text = pd.Series(distinct).str.replace(r"\r\n?", "\n", regex=True)
     # Where the list separator is a semicolon, a spreadsheet starts a new cell after one, or after a tab.
     text = text.str.replace(r'([;\t\n])([ "]*[=+\-@])', r"\1'\2", regex=True)
-    return text.mask(text.str.match(_FORMULA) & ~text.str.fullmatch(NUMBER), "'" + text)
+    text = text.mask(text.str.match(_FORMULA) & ~text.str.fullmatch(NUMBER), "'" + text)
+    return pd.Series(text.to_numpy(object)[codes], dtype=object)

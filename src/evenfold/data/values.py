@@ -25,7 +25,8 @@ _NO_VALUE = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "#n/a",
 _NO_VALUE |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!"}
 # These can be real categories, such as no treatment or a negative test, but never numbers.
 _NO_NUMBER = re.compile(r"none|missing|unknown|[-\u2013\u2014#?.*_/]+")
-_ONE_WORD = re.compile(r"[A-Za-z][!-~]*").fullmatch
+# A whole number, or a word too long to be a gap or a truth value.
+_PLAIN_ID = re.compile(r"[1-9][0-9]*|[A-Za-z][!-~]{5,}").fullmatch
 _NESTED = (list, tuple, dict, set, np.ndarray)
 _PLAIN = {float, int, type(None)}
 _BLOCK = 8192
@@ -103,8 +104,8 @@ def number_of(cell: Any) -> float:
 
 def level_of(cell: Any) -> str | None:
     """One spelling for a category, however it travelled: 1, 1.0 and "01" agree, as do True and "TRUE"."""
-    if type(cell) is str and len(cell) > 5 and _ONE_WORD(cell):
-        return cell  # Too long to be a gap or a truth value. This spares the many ids of a large file the rest.
+    if type(cell) is str and _PLAIN_ID(cell):
+        return cell  # This spares the many ids of a large file the rest.
     if isinstance(cell, _NESTED):
         raise ValueError("is a nested value, not a category")
     if not isinstance(cell, str) and pd.isna(cell):

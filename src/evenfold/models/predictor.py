@@ -1,10 +1,13 @@
 """The fitted model: all that lies between checked columns and an answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
+from joblib import cpu_count
 
 from ..data.contract import Contract
 from ..data.values import check_columns
@@ -17,6 +20,8 @@ from .explain import explain_rows
 from .member import Member
 from .profile import Profile
 
+ROWS_IN_A_PIECE = 5000
+
 
 @dataclass(frozen=True)
 class Ensemble:
@@ -28,6 +33,13 @@ class Ensemble:
     prior: np.ndarray
 
     def risks(self, X: np.ndarray) -> np.ndarray:
+        if len(X) < 2 * ROWS_IN_A_PIECE:
+            return self._risks(X)
+        # The libraries release the GIL. The pieces do not depend on the cores, so neither does any digit.
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            return np.concatenate(list(pool.map(self._risks, np.array_split(X, len(X) // ROWS_IN_A_PIECE))))
+
+    def _risks(self, X: np.ndarray) -> np.ndarray:
         opinions = np.array([calibrate(member.evidence(X)) for member, calibrate in self.members])
         return at_prevalence(self.calibration(self.combiner(opinions)), self.prior)
 
@@ -72,12 +84,8 @@ class Predictor:
         warnings = self.profile.warnings(columns)
         answer: dict[str, list[Any]] = {"prediction": [classes[label] for label in predictions.tolist()]}
         answer |= {f"probability_{name}": risk for name, risk in zip(classes, risks.T.tolist(), strict=True)}
-        answer["plausible"] = [_named(classes, row) for row in plausible.tolist()]
+        answer["plausible"] = [list(compress(classes, row)) for row in plausible.tolist()]
         answer["warnings"] = [warnings.get(row, []) for row in range(len(inputs))]
         if explain:
             answer["explanation"] = explain_rows(self, inputs, predictions, explain)
         return answer
-
-
-def _named(classes: Sequence[str], chosen: Sequence[bool]) -> list[str]:
-    return [name for name, kept in zip(classes, chosen, strict=True) if kept]

@@ -25,9 +25,9 @@ PRESETS: dict[Preset, Effort] = {
     "thorough": Effort(trials=5, search_rows=20_000, refit_ratio=20, members=8),
 }
 
-# The `_work` of a table for which the families state their numbers of trials, and how far those may be scaled.
+# The `_work` of a table for which the families state their numbers of trials, and how far more work cuts them.
 USUAL_WORK = 30_000
-FEWEST_TRIALS_SHARE, MOST_TRIALS_SHARE = 0.35, 1.5
+FEWEST_TRIALS_SHARE = 0.35
 # From this much work, the final fits cost more than the search, and an ensemble gets half the members.
 HEAVY_WORK = 500_000
 # More rows bear more trees than a study found best on its sample: by the root of their ratio, up to this.
@@ -43,7 +43,7 @@ def _work(y: np.ndarray, columns: int) -> float:
 
 
 def trial_count(family: Family, settings: TuneSettings, y: np.ndarray, columns: int) -> int:
-    share = np.clip(USUAL_WORK / _work(y, columns), FEWEST_TRIALS_SHARE, MOST_TRIALS_SHARE)
+    share = np.clip(USUAL_WORK / _work(y, columns), FEWEST_TRIALS_SHARE, 1)
     return settings.trials or max(1, round(family.trials * PRESETS[settings.preset].trials * share))
 
 

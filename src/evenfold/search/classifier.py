@@ -1,5 +1,6 @@
 """The procedure as a scikit-learn estimator."""
 
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,11 +14,11 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from ..config import SplitSettings, TuneSettings
 from ..data.contract import Contract, load_contract
 from ..data.folds import Units, inner_folds
-from ..data.frames import features_of, labels_of
+from ..data.frames import cells_of, features_of, labels_of
 from ..data.grouping import group_rows
 from ..data.infer import contract_of_frame
+from ..data.values import check_columns
 from ..errors import DataError
-from ..models.encoding import columns_of
 from .checks import check_settings
 from .cluster import connect
 from .procedure import TrainingSet, run_procedure
@@ -68,7 +69,7 @@ class EvenfoldClassifier(ClassifierMixin, BaseEstimator):
         check_settings(settings, contract.classes)
         # The model keeps the contract's order of classes, and scikit-learn expects them sorted.
         self.order_ = labels_of(self.classes_, contract) if self.contract else np.arange(len(self.classes_))
-        features, labels, seed = features_of(frame, contract, training=True), self.order_[codes], self._seed()
+        features, labels, seed = features_of(frame, contract), self.order_[codes], self._seed()
         units = Units(
             labels, group_rows(features, labels, groups, expected=bool(contract.group)).codes, contract.classes
         )
@@ -88,13 +89,13 @@ class EvenfoldClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_set(self, X: Any) -> list[list[Any]]:
         """For each row, the classes that cannot be ruled out."""
-        risks = self._risks(X)
-        return [self.classes_[row].tolist() for row in self.predictor_.decide(risks)[1][:, self.order_]]
+        risks, classes = self._risks(X), self.classes_.tolist()
+        return [list(compress(classes, row)) for row in self.predictor_.decide(risks)[1][:, self.order_].tolist()]
 
     def answer(self, X: Any, explain: str | None = None) -> pd.DataFrame:
         """What the REST endpoint answers, warnings included. `explain` is "shap" or "lime"."""
-        columns = self._columns(X)
-        return pd.DataFrame(self.predictor_.answer(columns, explain), index=getattr(X, "index", None))
+        cells = self._cells(X)
+        return pd.DataFrame(self.predictor_.answer(cells, explain), index=getattr(X, "index", None))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -102,23 +103,24 @@ class EvenfoldClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _risks(self, X: Any) -> np.ndarray:
-        columns = self._columns(X)
+        cells = self._cells(X)
+        columns = check_columns(self.predictor_.contract, cells).or_refuse()
         return self.predictor_.risks(self.predictor_.encoder.encode(columns))
 
-    def _columns(self, X: Any) -> dict[str, np.ndarray]:
+    def _cells(self, X: Any) -> dict[str, pd.Series]:
         check_is_fitted(self, "predictor_")
         frame, contract = self._frame(X, reset=False), self.predictor_.contract
-        if not self.contract:
-            frame = frame.set_axis(contract.feature_names, axis=1)
-        return columns_of(features_of(frame, contract, training=False))
+        if self.contract:
+            return cells_of(frame, contract)
+        return dict(zip(contract.feature_names, (column for _, column in frame.items()), strict=True))
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         if not isinstance(X, pd.DataFrame):
-            return pd.DataFrame(validate_data(self, X, reset=reset, ensure_all_finite="allow-nan")).rename(columns=str)
+            return pd.DataFrame(validate_data(self, X, reset=reset, ensure_all_finite="allow-nan"))
         # Under a contract, columns are found by name, whatever their order or spelling.
         if reset or not self.contract:
             validate_data(self, X, reset=reset, skip_check_array=True)
-        return X.rename(columns=str)
+        return X
 
     def _contract(self, frame: pd.DataFrame) -> Contract:
         if self.contract is None:

@@ -23,7 +23,7 @@ def candidates(
     found = [_candidate(best.recipe.family, [best], Blend(np.ones(1)), y) for best in bests]
     match settings.ensemble:
         case "blend":
-            found.append(_candidate(ENSEMBLE, *_blend(bests, y), y))
+            found.append(_candidate(ENSEMBLE, *_blend(bests, y, most_members), y))
         case "greedy":
             pool = [trial for study in studies for trial in study.complete]
             found.append(_candidate(ENSEMBLE, *_greedy(pool, y, most_members), y))
@@ -65,7 +65,7 @@ def _candidate(
     return Candidate(name, trials, combiner, calibration, held_out, loss, score)
 
 
-def _blend(bests: list[Trial], y: np.ndarray) -> tuple[list[Trial], Blend]:
+def _blend(bests: list[Trial], y: np.ndarray, most_members: int) -> tuple[list[Trial], Blend]:
     """The weights of least loss, pulled towards equal ones. Where rare rows are few, a family's lead is mostly luck."""
     from scipy.optimize import minimize
     from scipy.special import softmax, xlogy
@@ -78,7 +78,8 @@ def _blend(bests: list[Trial], y: np.ndarray) -> tuple[list[Trial], Blend]:
         return balanced_log_loss(np.tensordot(weights, opinions, 1), y) + pull * xlogy(weights, weights).sum()
 
     weights = softmax(minimize(loss, np.zeros(len(bests))).x)
-    kept = np.flatnonzero(weights >= min(LEAST_WEIGHT, weights.max()))
+    first, *others = np.argsort(-weights, kind="stable")[:most_members]
+    kept = [first, *(index for index in others if weights[index] >= LEAST_WEIGHT)]
     return [bests[index] for index in kept], Blend(weights[kept] / weights[kept].sum())
 
 

@@ -34,7 +34,7 @@ RUNTIME = (
     "tracking/__init__.py",
     "tracking/served.py",
 )
-ALWAYS_REQUIRED = ("mlflow", "numpy", "pandas", "pydantic", "pyyaml", "scikit-learn", "scipy", "lime")
+ALWAYS_REQUIRED = ("joblib", "mlflow", "numpy", "pandas", "pydantic", "pyyaml", "scikit-learn", "scipy", "lime")
 
 
 def build_model(folder: Path, model_file: Path, report: str, **facts: Any) -> Card:

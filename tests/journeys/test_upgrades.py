@@ -1,0 +1,35 @@
+"""What each release stored, opened by the present code."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import Folder, made_project, made_table
+
+ROOT = Path(__file__).parents[2]
+RELEASES = {"0.1.0": "9368d57"}
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_project_from_an_earlier_release_carries_on(release, tmp_path):
+    archive = tmp_path / "release.tar"
+    if subprocess.run(["git", "archive", "-o", archive, RELEASES[release]], cwd=ROOT, capture_output=True).returncode:
+        pytest.skip("this copy has no history to take the release from")
+    (tmp_path / "release").mkdir()
+    Folder(tmp_path / "release").call("tar", "-xf", archive)
+    project = made_project(tmp_path / "project", {"PYTHONPATH": str(tmp_path / "release/src")})
+    assert "release" in project.call("python", "-c", "import evenfold; print(evenfold.__file__)").split("/")
+    project.set({"tune.families": ["lightgbm", "xgboost", "catboost", "extra_trees", "logistic_regression"]})
+    project.set({"tune.trials": 1, "tune.ensemble": "soft", "tune.winner": "ensemble"}).evenfold("run")
+    made_table(3, patients=30, first=500).to_csv(project.path / "new.csv", index=False)
+    project.evenfold("predict", "new.csv", "-o", "before.csv")
+    listing = project.evenfold("models")
+
+    project.env = {}
+    assert project.evenfold("models") == listing
+    assert "No drift" in project.evenfold("drift", "new.csv")
+    assert "On the same 450 rows" in project.set({"seed": 1}).evenfold("run")
+    project.evenfold("promote", 2)
+    project.evenfold("rollback")
+    project.evenfold("predict", "new.csv", "-o", "after.csv")
+    assert (project.path / "after.csv").read_text() == (project.path / "before.csv").read_text()
