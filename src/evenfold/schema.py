@@ -25,6 +25,10 @@ class Strict(BaseModel):
                 raise _UnknownKey(str(key), f"unknown key; {hint}")
         return given
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A record that was pickled before a key existed gets that key's default."""
+        super().__setstate__(state | {"__dict__": vars(self.model_construct(**state["__dict__"]))})
+
     @classmethod
     def parse(cls, given: Any, source: str) -> Self:
         try:

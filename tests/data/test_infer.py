@@ -102,7 +102,7 @@ def test_names_and_notes_are_no_features_even_where_they_repeat(save):
 
 def test_a_laboratorys_limits_and_gaps_leave_a_column_a_number(save):
     crp = pd.Series(RNG.gamma(2, 4, ROWS).round(1))
-    written = crp.astype(str).mask(crp < 4, "<4").mask(crp > 20, "> 20,5")
+    written = crp.astype(str).mask(crp < 4, "<4").mask(crp > 20, "> 20.5")
     written[:3] = "-999", "not done", "7"
     path = save(crp=written)
     contract, _ = infer_contract(path, "y")
@@ -112,10 +112,25 @@ def test_a_laboratorys_limits_and_gaps_leave_a_column_a_number(save):
     np.testing.assert_array_equal(check_columns(contract, dict(cells.items())).or_refuse()["crp"], expected)
 
 
+def test_limits_are_read_as_the_columns_numbers_are(save):
+    counts = [f"{count:,}" for count in RNG.integers(2_000, 2_000_000, ROWS)]
+    [*_, feature] = infer_contract(save(load=["<1,000", ">2,000,000", *counts[2:]]), "y")[0].features
+    assert feature.reads == {"<1,000": 1000, ">2,000,000": 2_000_000}
+
+
+def test_ordinary_columns_are_not_taken_for_slips_or_for_persons(save):
+    titre = np.where(np.arange(ROWS) < 30, np.arange(ROWS) * 2, RNG.choice(["negative", "trace", "positive"], ROWS))
+    columns = {"titre": titre, "phone": RNG.integers(45, size=ROWS), "diagnosis": RNG.choice(30, ROWS).astype(str)}
+    columns["diagnosis"] = np.char.add("J", columns["diagnosis"])
+    contract, _ = infer_contract(save(mrn=np.arange(ROWS) // 75, **columns), "y", "mrn")
+    assert [feature.kind for feature in contract.features[2:]] == ["category", "number", "category"]
+
+
 def test_a_renamed_group_column_is_not_replaced_by_a_guess(save):
     contract, _ = infer_contract(save(patient=np.arange(ROWS) // 5), "y")
     with pytest.raises(DataError, match=r"no column patient .* but there is Subject No"):
-        read_table(save(**{"Subject No": np.arange(ROWS) // 5}), contract)
+        read_table(path := save(**{"Subject No": np.arange(ROWS) // 5}), contract)
+    assert read_table(path, contract.model_copy(update={"ids": ("subject_no",)})).group is None
 
 
 def test_the_audit_names_ids_groups_copies_and_conflicts(save):

@@ -14,7 +14,11 @@ from evenfold.data.table import read_table
     [
         ({"Male": 30, "male": 25, "MALE": 1}, {"male": "Male", "MALE": "Male"}),
         ({"F": 40, "f": 2}, {"f": "F"}),
-        ({"AA": 50, "Aa": 40, "aa": 10}, {}),
+        ({"No": 30, "no": 25, "NO": 9}, {"no": "No", "NO": "No"}),
+        ({"AA": 64, "Aa": 32, "aa": 4}, {}),
+        ({"AABB": 64, "AaBb": 32, "aabb": 4}, {}),
+        ({"CcDee": 64, "ccDEe": 4}, {}),
+        ({"D": 64, "d": 20}, {}),
     ],
 )
 def test_slips_are_told_from_codes(counts, slips):

@@ -260,6 +260,12 @@ def test_text_keeps_its_letters(read, town, encoding):
     assert table.extras.id[0] == "007"
 
 
+@pytest.mark.parametrize("name", ["ü", "≥5", "½"])
+def test_one_odd_letter_in_utf_8_is_not_taken_for_another_script(read, name):
+    table = read(f"x,town,y,{name}\n" + "1,a,no,2\n2,b,yes,2\n" * 150, SMALL)
+    assert name in table.extras
+
+
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS"])
 def test_limits(read, monkeypatch, tmp_path, limit):
     packed = gzip.compress(csv().encode())

@@ -73,10 +73,11 @@ def test_rows_that_come_back_rounded_do_not_count_for_the_champion(rounded):
         assert verdict.comparison["champion"] == verdict.comparison["challenger"]
 
 
-@pytest.mark.parametrize(("floors", "promoted"), [({}, False), ({"b": 0.9}, True), ({"b": 0.7}, False)])
-def test_a_champion_below_a_floor_gives_way_to_a_model_that_meets_it(floors, promoted):
+@pytest.mark.parametrize(("floors", "said"), [({}, False), ({"b": 0.9}, True), ({"b": 0.7}, False)])
+def test_a_weaker_model_that_alone_meets_a_floor_is_left_to_a_person(floors, said):
     cautious, champion = entrant(ALL, (LABELS == 1) | (ALL % 4 < 2)), entrant(ALL, (LABELS == 0) | (ALL % 4 < 3))
-    assert contest(cautious, champion, TABLE, LABELS, None, floors).promote == promoted
+    verdict = contest(cautious, champion, TABLE, LABELS, None, floors)
+    assert not verdict.promote and ("meets the floor for b" in verdict.reason) == said
 
 
 def test_a_handful_of_shared_rows_decides_nothing():

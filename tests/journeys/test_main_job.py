@@ -166,6 +166,14 @@ def test_the_ui_shows_this_projects_runs(project):
     assert "/#/experiments/1/runs" in (project.path.parent / "evenfold.log").read_text()
 
 
+def test_shuffled_rows_without_their_patient_are_clustered_and_a_test_file_takes_none_away(project):
+    table = made_table(patients=300).drop(columns="patient").sample(frac=1, random_state=0)
+    table[:1200].to_csv(project.path / "data/raw/visits.csv", index=False)
+    table[1200:].to_csv(project.path / "test.csv", index=False)
+    said = project.set({"data.test_source": "test.csv"}).stage("ingest", "split")
+    assert "stays with those most like it" in said and "a holdout of 300 rows" in said
+
+
 def test_a_family_of_ones_own_is_tuned_registered_and_served_with_a_test_file(project, tmp_path):
     (project.path / "mine.py").write_text(
         "from sklearn.discriminant_analysis import LinearDiscriminantAnalysis\n"

@@ -7,6 +7,18 @@ import pytest
 from support import Folder, made_project, made_table
 
 ROOT = Path(__file__).parents[2]
+FIT = """
+import pickle, pandas, evenfold
+X = pandas.read_csv("new.csv").drop(columns="patient")
+y, tune = X.pop("state"), {"trials": 1, "ensemble": "soft", "winner": "ensemble"}
+open("fitted.pkl", "wb").write(pickle.dumps(evenfold.EvenfoldClassifier(n_jobs=1, tune=tune).fit(X, y)))
+"""
+ASK = """
+import pickle, pandas
+X = pandas.read_csv("new.csv").drop(columns=["patient", "state"]).astype({"age": str})
+with open("fitted.pkl", "rb") as file:
+    print(pickle.load(file).answer(X).to_csv())
+"""
 RELEASES = {"0.1.0": "9368d57"}
 
 
@@ -23,10 +35,10 @@ def test_a_project_from_an_earlier_release_carries_on(release, tmp_path):
     project.set({"tune.trials": 1, "tune.ensemble": "soft", "tune.winner": "ensemble"}).evenfold("run")
     made_table(3, patients=30, first=500).to_csv(project.path / "new.csv", index=False)
     project.evenfold("predict", "new.csv", "-o", "before.csv")
-    listing = project.evenfold("models")
+    listing, answers = project.evenfold("models"), project.call("python", "-c", FIT + ASK)
 
     project.env = {}
-    assert project.evenfold("models") == listing
+    assert project.evenfold("models") == listing and project.call("python", "-c", ASK) == answers
     assert "No drift" in project.evenfold("drift", "new.csv")
     assert "On the same 450 rows" in project.set({"seed": 1}).evenfold("run")
     project.evenfold("promote", 2)

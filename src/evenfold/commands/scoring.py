@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..data.grouping import group_rows
 from ..data.output import write_csv
+from ..data.spelling import in_known_case, respelt
 from ..data.table import Table, read_table
 from ..data.values import listed
 from ..errors import DataError
@@ -24,6 +25,7 @@ from .tables import check_output
 from .versions import champion, champion_with_evidence
 
 DEMO = "This is the SYNTHETIC DEMO model. Its answers say nothing about real patients."
+NO_EVIDENCE = "Performance was not checked: the champion's run is lost, so its training rows cannot be told apart."
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,10 @@ def drift(project: Project, file: Path, sheet: str | None, plot: Path) -> Drift:
     check_output(file, plot)
     model, evidence = champion_with_evidence(project)
     table, notes = _read(model, file, sheet)
-    predictions = _fair_predictions(model, evidence, table)
+    table = _in_the_models_case(model, table)
+    predictions = pd.concat(scored["prediction"] for scored in score_table(model, table)).dropna()
+    if evidence:
+        predictions = _held_out_where_trained(model, evidence, table, predictions)
     rows = predictions.index.to_numpy()
     named = None if table.group is None else pd.factorize(table.group.iloc[rows])[0]
     found = shifts(model.card.baseline, table.features.iloc[rows], predictions, named)
@@ -66,7 +71,7 @@ def drift(project: Project, file: Path, sheet: str | None, plot: Path) -> Drift:
     ]
     if (refused := len(table.problems) / len(table.rows)) >= SMALLEST_SHIFT:
         alarms.append(f"{refused:.0%} of the rows cannot be scored.")
-    fallen, performance = _performance(model, table, predictions)
+    fallen, performance = _performance(model, table, predictions) if evidence else (False, NO_EVIDENCE)
     (alarms if fallen else notes).append(performance)
     with replacing(plot) as scratch:
         plot_shifts(found, scratch)
@@ -75,9 +80,16 @@ def drift(project: Project, file: Path, sheet: str | None, plot: Path) -> Drift:
     return Drift(bool(alarms), [*notes, *(f"DRIFT {alarm}" for alarm in alarms), summary])
 
 
-def _fair_predictions(model: StoredModel, evidence: Evidence, table: Table) -> pd.Series:
-    """By position. The model knows its training rows by heart, so they get the prediction made without them."""
-    live = pd.concat(scored["prediction"] for scored in score_table(model, table)).dropna()
+def _in_the_models_case(model: StoredModel, table: Table) -> Table:
+    features = table.features.copy(deep=False)
+    for name, known in model.card.levels.items():
+        levels = pd.Categorical(features[name])
+        features[name] = respelt(levels, in_known_case(levels.categories, known))
+    return replace(table, features=features)
+
+
+def _held_out_where_trained(model: StoredModel, evidence: Evidence, table: Table, live: pd.Series) -> pd.Series:
+    """The model knows its training rows by heart, so they get the prediction made without them."""
     keys = keys_under(model.card.contract, table.features)[0][live.index]
     votes, classes = evidence.votes_for(keys), np.array(model.card.contract.classes, object)
     return live.mask(votes.any(axis=1), classes[votes.argmax(axis=1)])

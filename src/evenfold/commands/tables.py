@@ -30,8 +30,8 @@ def check(project: Project, file: Path, contract_name: str | None, sheet: str | 
         table.features,
         table.label.cat.codes.to_numpy(),
         table.group,
-        settings.split.independent_rows,
-        bool(contract.group),
+        independent=settings.split.independent_rows,
+        expected=bool(contract.group),
     )
     counts = ", ".join(f"{name}: {rows:,}" for name, rows in table.label.value_counts(sort=False).items())
     groups = f"{len(table.rows):,} rows in {grouping.codes.max() + 1:,} groups ({counts})."

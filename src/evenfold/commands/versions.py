@@ -26,10 +26,13 @@ def champion(project: Project) -> StoredModel:
         return registry.load(registry.require_champion())
 
 
-def champion_with_evidence(project: Project) -> tuple[StoredModel, Evidence]:
+def champion_with_evidence(project: Project) -> tuple[StoredModel, Evidence | None]:
     with _registry(project) as registry:
-        number = registry.require_champion()
-        return registry.load(number), registry.evidence(number)
+        model = registry.load(registry.require_champion())
+        try:
+            return model, registry.evidence(model.version)
+        except RegistryError:
+            return model, None
 
 
 def models(project: Project) -> tuple[str, list[dict[str, str]], list[dict[str, Any]]]:

@@ -51,7 +51,7 @@ def _ids_and_groups(table: Table, contract: Contract) -> list[str]:
                     )
                 elif is_feature:
                     findings.append(_id_finding(name))
-            elif is_feature and (is_likely_id(name, head) or is_personal(head, groups)):
+            elif is_feature and (is_likely_id(name, head) or is_personal(name, head, groups)):
                 findings.append(_id_finding(name))
     return findings
 

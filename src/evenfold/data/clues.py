@@ -16,8 +16,8 @@ _SUBJECT = re.compile(
 )
 _ID = re.compile(
     r"(.* )?(id|identifier|nbr|uuid|guid)|id .*|(file|record|row|serial|case|sample) ?(name|no|nr|number|id)"
-    r"|full ?name|e ?mail( address)?|(tele)?phone( number)?"
 )
+_CONTACT = re.compile(r"(full|first|last) ?name|surname|e ?mail( address)?|(tele)?phone( number)?")
 _CODE = re.compile(r"(.* )?(code|zip|zipcode|postcode)")
 _INDEX = re.compile(r"|unnamed: \d+|index|index level \d+|level 0|row|id|no|nr|#")
 _SAMPLE_ROWS = 20_000
@@ -69,14 +69,17 @@ def is_likely_group(name: str, cells: pd.Series) -> bool:
     return _ID.fullmatch(_words(name)) is not None and count >= max(20, 0.05 * rows)
 
 
-def is_personal(cells: pd.Series, groups: pd.Series | None) -> bool:
-    """Many texts, most of which few subjects share: names, addresses, notes. A model would store them, to no gain."""
-    codes, texts = pd.factorize(cells)
-    if cells.dtype.kind == "f" or len(texts) < 20:
+def is_personal(name: str, cells: pd.Series, groups: pd.Series | None) -> bool:
+    """Names, addresses and notes: many values, each of one or two subjects. A model would store them, to no gain."""
+    named = _CONTACT.fullmatch(_words(name)) is not None
+    if cells.dtype.kind == "f" and not (named and cells.min() > 1e5):
         return False
-    owners = np.arange(len(cells)) if groups is None else pd.factorize(groups)[0]
+    codes, values = pd.factorize(cells)
+    if len(values) < 20:
+        return False
+    owners = np.arange(len(cells)) if groups is None or groups.nunique() < 20 else pd.factorize(groups)[0]
     subjects = pd.Series(owners[codes >= 0]).groupby(codes[codes >= 0]).transform("nunique")
-    return bool((subjects < 5).mean() > 0.5)
+    return named or bool((subjects < 3).mean() > 0.5)
 
 
 def comes_in_runs(cells: pd.Series) -> bool:

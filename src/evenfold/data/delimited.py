@@ -62,7 +62,9 @@ def read_delimited(opener: Opener) -> Grid:
 
 def _decoded(opener: Opener) -> tuple[str, str]:
     with opener() as stream:
-        match = charset_normalizer.from_bytes(stream.read(), cp_isolation=_ENCODINGS, threshold=10).best()
+        matches = charset_normalizer.from_bytes(stream.read(), cp_isolation=_ENCODINGS, threshold=10)
+    # The detector ranks by how much the text is like prose, but bytes are never valid UTF-8 by chance.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None or str(match)[:20].count("\0") > 2:
         raise DataError("The file is not a table in a known format or encoding. Save it as CSV UTF-8 or xlsx.")
     return match.encoding + ("_sig" if match.encoding == "utf_8" and match.bom else ""), str(match)

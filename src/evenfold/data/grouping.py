@@ -42,7 +42,12 @@ def row_keys(features: pd.DataFrame) -> np.ndarray:
 
 
 def group_rows(
-    features: pd.DataFrame, labels: np.ndarray, named: object = None, independent: bool = False, expected: bool = False
+    features: pd.DataFrame,
+    labels: np.ndarray,
+    named: object = None,
+    *,
+    independent: bool = False,
+    expected: bool = False,
 ) -> Grouping:
     """`expected` says that the rows are known to come in groups, as they are if the contract names one."""
     if named is not None:
@@ -70,7 +75,7 @@ def _join_nearest(features: pd.DataFrame, labels: np.ndarray) -> np.ndarray | No
     if len(labels) > MOST_JOINED_ROWS:
         raise DataError(
             f"The table lacks the contract's group, which past {MOST_JOINED_ROWS:,} rows cannot be guessed. "
-            "Add that column, or set split.independent_rows if no two rows share a subject."
+            "Add that column, or take `group` out of the contract if no two rows share a subject."
         )
     parts = [features.select_dtypes("number").rank(pct=True, na_option="bottom").to_numpy()]
     if len((levels := features.select_dtypes(exclude="number")).columns):

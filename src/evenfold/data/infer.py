@@ -5,29 +5,19 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ..errors import DataError
 from .body import Body, counted
-from .clues import giveaways, is_code_name, is_likely_group, is_likely_id, is_personal, is_subject_name
+from .clues import giveaways, is_likely_group, is_likely_id, is_personal, is_subject_name
 from .contract import Contract, Feature, Group, Label
 from .features import levels_of, only_column
+from .kinds import feature_of, is_coded, is_dates
 from .labels import class_key, too_few_classes
 from .layout import read_body
 from .limits import check_classes
 from .names import Finder, key
-from .numerals import decimal_mark, looks_numeric, read_numbers
+from .numerals import decimal_mark, looks_numeric
 from .values import listed, shown
-
-_DATE = re.compile(
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?[- ][^\W\d]{3,9}\.?[- ](\d\d){1,2}"
-    r"|[^\W\d]{3,9}\.? \d\d?, \d{4})([T ,].*)?"
-)
-_AFFIX = re.compile(r"([$€£¥])\s?-?[\d.,]+|-?[\d.,]+\s?([%$€£¥])")
-_MOST_STRAY_WORDS = 5
-_MOST_CODES = 30
-_LIMIT = re.compile(r"[<>\u2264\u2265]=?\s*(-?\d+(?:[.,]\d+)?)")
-_SENTINELS = (-9999, -999, -99)
 
 
 def infer_contract(
@@ -35,7 +25,8 @@ def infer_contract(
 ) -> tuple[Contract, list[str]]:
     """A contract under which the file can be read, and the findings behind it."""
     sought = {key(name): name for name in (target, group) if name}
-    return _draft(read_body(Path(path), sought, sheet, whole=True), target, group)
+    draft = _Draft(read_body(Path(path), sought, sheet, whole=True), target, group)
+    return draft.contract(), draft.findings
 
 
 def contract_of_frame(X: pd.DataFrame, classes: list[str]) -> Contract:
@@ -50,106 +41,109 @@ def contract_of_frame(X: pd.DataFrame, classes: list[str]) -> Contract:
     return Contract.parse(content, "X and y")
 
 
-def _draft(body: Body, target: str, group: str | None) -> tuple[Contract, list[str]]:
-    target_at = _position(body, target, "label")
-    group_at = _position(body, group, "group") if group else None
-    if group_at == target_at:
-        raise DataError(f"{target} cannot be both the label and the group.")
-    body.drop(np.flatnonzero(levels_of(body.columns[target_at])[0].isna()), "no label")
-    label, classes = _label(body, target_at)
-    findings = [
-        f"The classes, from commonest to rarest, are {listed(label.classes, 20)}. The last counts as the most "
-        "urgent; reorder label.classes if it is not."
-    ]
-    mark = decimal_mark(body.columns)
-    features, ids, groups, idle, coded = [], [], [], [], {}
-    guessed = False
-    for j, name in enumerate(body.names):
-        if j in (target_at, group_at):
-            continue
-        feature, cells, doubtful = _feature(body, j, mark)
-        if cells.nunique(dropna=False) < 2:
-            idle.append(name)
-        elif is_likely_group(name, cells):
-            groups.append((not is_subject_name(name), cells.nunique(), name))
-        elif _is_dates(cells):
-            ids.append(name)
-            findings.append(f"{name} holds dates, which do not recur in new rows, so it is not a feature.")
-        elif is_likely_id(name if body.headers[j] else "", cells):
-            ids.append(name)
-            findings.append(_id_finding(name))
-        else:
-            features.append(feature)
-            if _is_coded(cells, len(label.classes)):
-                coded[name] = cells.astype("category")
-            if feature.missing:
-                words = listed(map(shown, feature.missing))
-                findings.append(f"{name} holds numbers but for {words}, listed as `missing`. Check those cells.")
-            if feature.reads:
-                words = listed(map(shown, feature.reads))
-                findings.append(f"{name} holds limits, {words}. Each counts as its own number, as `reads` says.")
-            if doubtful:
-                guessed = True
-                findings.append(
-                    f"{name} has {doubtful!r}, where the mark could part decimals or thousands. The contract "
-                    'says decimal_mark: "."; change that if the file has decimal commas.'
-                )
-    group_name = None if group_at is None else body.names[group_at]
-    for _, count, name in sorted(groups):
-        if group_name is None:
-            group_name = name
-            findings.append(
-                f"{name} looks like a subject's id ({counted(count, 'value')}, some on several rows), so it is the "
-                "group: no split parts its rows. Take `group` out of the contract if they are independent."
+class _Draft:
+    """Gives each column its place in the contract, and notes why."""
+
+    def __init__(self, body: Body, target: str, group: str | None) -> None:
+        target_at = _position(body, target, "label")
+        group_at = _position(body, group, "group") if group else None
+        if group_at == target_at:
+            raise DataError(f"{target} cannot be both the label and the group.")
+        body.drop(np.flatnonzero(levels_of(body.columns[target_at])[0].isna()), "no label")
+        self.label, classes = _label(body, target_at)
+        self.findings = [
+            f"The classes, from commonest to rarest, are {listed(self.label.classes, 20)}. The last counts as the "
+            "most urgent; reorder label.classes if it is not."
+        ]
+        self.group = None if group_at is None else body.names[group_at]
+        self.features: dict[str, Feature] = {}
+        self.ids: list[str] = []
+        self.never: list[str] = []
+        self.guessed_mark = False
+        cells = self._sort_columns(body, [j for j in range(len(body.names)) if j not in (target_at, group_at)])
+        subjects = pd.Series(levels_of(body.columns[body.names.index(self.group)])[0]) if self.group else None
+        for name in [name for name in self.features if is_personal(name, cells[name], subjects)]:
+            del self.features[name]
+            self._add_id(name)
+        coded = {name: cells[name] for name in self.features if is_coded(cells[name], len(self.label.classes))}
+        self._set_aside_giveaways(pd.DataFrame(coded).astype("category"), classes)
+
+    def contract(self) -> Contract:
+        if not self.features:
+            raise DataError(f"No column is left to learn from. {' '.join(self.findings[1:])}".strip())
+        return Contract(
+            label=self.label,
+            group=Group(column=self.group, noun=_noun(self.group)) if self.group else None,
+            features=tuple(self.features.values()),
+            ids=tuple(self.ids),
+            never=tuple(self.never),
+            decimal_mark="." if self.guessed_mark else None,
+        )
+
+    def _sort_columns(self, body: Body, columns: list[int]) -> dict[str, pd.Series]:
+        """By what each shows on its own. Returns the cells of those that may be features."""
+        mark, kept, groups, idle = decimal_mark(body.columns), {}, [], []
+        for j in columns:
+            feature, cells, doubtful = feature_of(body, j, mark)
+            name = feature.name
+            if cells.nunique(dropna=False) < 2:
+                idle.append(name)
+            elif is_likely_group(name, cells):
+                groups.append((not is_subject_name(name), cells.nunique(), name))
+            elif is_dates(cells):
+                self._add_id(name, "holds dates, which do not recur in new rows")
+            elif is_likely_id(name if body.headers[j] else "", cells):
+                self._add_id(name)
+            else:
+                self._add_feature(feature, doubtful)
+                kept[name] = cells
+        for _, count, name in sorted(groups):
+            self._add_group(name, count)
+        if idle:
+            self.findings.append(f"Not features, for being empty or the same in every row: {listed(idle, 30)}.")
+        return kept
+
+    def _add_id(self, name: str, why: str = "looks like an id or free text") -> None:
+        self.ids.append(name)
+        self.findings.append(f"{name} {why}, so it is listed under `ids`, not `features`.")
+
+    def _add_group(self, name: str, count: int) -> None:
+        if self.group:
+            self._add_id(name, "looks like an id that repeats")
+            return
+        self.group = name
+        self.findings.append(
+            f"{name} looks like a subject's id ({counted(count, 'value')}, some on several rows), so it is the "
+            "group: no split parts its rows. Take `group` out of the contract if they are independent."
+        )
+
+    def _add_feature(self, feature: Feature, doubtful: str | None) -> None:
+        name, note = feature.name, self.findings.append
+        self.features[name] = feature
+        if words := listed(map(shown, feature.missing)):
+            note(f"{name} holds numbers but for {words}, listed as `missing`. Check those cells.")
+        if words := listed(map(shown, feature.reads)):
+            note(f"{name} holds limits, {words}. Each counts as its own number, as `reads` says.")
+        if doubtful:
+            self.guessed_mark = True
+            note(
+                f"{name} has {doubtful!r}, where the mark could part decimals or thousands. The contract "
+                'says decimal_mark: "."; change that if the file has decimal commas.'
             )
-        else:
-            ids.append(name)
-            findings.append(f"{name} looks like an id that repeats, so it is listed under `ids`, not `features`.")
-    subjects = pd.Series(levels_of(body.columns[body.names.index(group_name)])[0]) if group_name else None
-    for feature in [one for one in features if one.kind == "category" and is_personal(coded[one.name], subjects)]:
-        features.remove(feature)
-        del coded[feature.name]
-        ids.append(feature.name)
-        findings.append(_id_finding(feature.name))
-    never = _set_aside_giveaways(pd.DataFrame(coded), classes, len(features), findings)
-    if idle:
-        findings.append(f"Not features, for being empty or the same in every row: {listed(idle, 30)}.")
-    if not features:
-        raise DataError(f"No column is left to learn from. {' '.join(findings[1:])}".strip())
-    contract = Contract(
-        label=label,
-        group=Group(column=group_name, noun=_noun(group_name)) if group_name else None,
-        features=tuple(feature for feature in features if feature.name not in never),
-        ids=tuple(ids),
-        never=tuple(never),
-        decimal_mark="." if guessed else None,
-    )
-    return contract, findings
 
-
-def _id_finding(name: str) -> str:
-    return f"{name} looks like an id or free text, so it is listed under `ids`, not `features`."
-
-
-def _is_coded(cells: pd.Series, classes: int) -> bool:
-    if cells.dtype == "category":
-        return True
-    values = cells.dropna().unique()
-    return len(values) <= classes or (len(values) <= _MOST_CODES and bool((values % 1 == 0).all()))
-
-
-def _set_aside_giveaways(coded: pd.DataFrame, label: pd.Series, features: int, findings: list[str]) -> list[str]:
-    """A code that tells the label is nearly always made from it. A measurement that does may just be a good one."""
-    found = list(giveaways(coded, label))
-    never = [name for names, _ in found for name in names]
-    if len(never) == features:
-        return []
-    findings += [
-        f"The label can be read from {listed(names, 20)} (balanced accuracy {score:.1%}), now listed under `never`. "
-        "Move to `features` only what is known before the label is."
-        for names, score in found
-    ]
-    return never
+    def _set_aside_giveaways(self, coded: pd.DataFrame, label: pd.Series) -> None:
+        """A code that tells the label is nearly always made from it. A measurement that does may be just good."""
+        found = list(giveaways(coded, label))
+        never = [name for names, _ in found for name in names]
+        if len(never) == len(self.features):
+            return
+        self.never = never
+        self.features = {name: feature for name, feature in self.features.items() if name not in never}
+        self.findings += [
+            f"The label can be read from {listed(names, 20)} (balanced accuracy {score:.1%}), now listed under "
+            "`never`. Move to `features` only what is known before the label is."
+            for names, score in found
+        ]
 
 
 def _position(body: Body, name: str, role: str) -> int:
@@ -180,35 +174,3 @@ def _label(body: Body, j: int) -> tuple[Label, pd.Series]:
             )
     check_classes(len(sizes))
     return Label(column=name, classes=dict.fromkeys(sizes.index, ())), levels.map(merged)
-
-
-def _feature(body: Body, j: int, mark: str | None) -> tuple[Feature, pd.Series, str | None]:
-    """A column as a feature, its values, and any number of it whose decimal mark had to be guessed."""
-    name, column = body.names[j], body.columns[j]
-    if pa.types.is_nested(column.type):
-        return Feature(name=name), pd.Series(np.full(len(column), np.nan)), None
-    head = [str(cell).strip() for cell in column.drop_null()[:500].to_pylist()]
-    affixes = [match[1] or match[2] for cell in head if (match := _AFFIX.fullmatch(cell))]
-    unit = affixes[0] if len(set(affixes)) == 1 else None
-    numbers = read_numbers(column, body.separator, mark, unit=unit, guess=True)
-    values = pd.Series(numbers.values)
-    limits = {word: found[1] for word in sorted(set(numbers.unreadable)) if (found := _LIMIT.fullmatch(word))}
-    strays = sorted(set(numbers.unreadable) - limits.keys())
-    # A few words among many numbers are slips; more of them are codes, such as the diagnoses 250 and V57.
-    slips = len(strays) <= _MOST_STRAY_WORDS and values.nunique() > 10
-    padded = any(re.fullmatch(r"0\d+", cell) for cell in head)
-    coded = padded or (is_code_name(name) and (values.dropna() % 1 == 0).all())
-    if values.count() and not coded and (not numbers.faults or slips):
-        strays += [str(value) for value in values[np.isinf(values)].unique()]
-        if values.min() in _SENTINELS and not values.between(values.min(), 0, "neither").any():
-            strays.append(f"{values.min():g}")
-        reads = {word: float(limit.replace(",", ".")) for word, limit in limits.items()}
-        return Feature(name=name, unit=unit, missing=tuple(strays), reads=reads), values, numbers.doubtful
-    return Feature(name=name, kind="category"), pd.Series(levels_of(column)[0]), None
-
-
-def _is_dates(cells: pd.Series) -> bool:
-    if cells.dtype != "category":
-        return False
-    levels = cells.cat.categories[:200]
-    return sum(_DATE.fullmatch(level) is not None for level in levels) > 0.8 * len(levels)

@@ -1,28 +1,31 @@
 """Levels of a category that differ only in letter case, as typed ones do."""
 
-from collections import Counter
+import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 import pandas as pd
 
-# Case can be the meaning of a short code, such as the genotypes AA and Aa. A spelling this common is taken as meant.
-LONGEST_CODE, MEANT_SHARE = 2, 0.1
+_GENOTYPE = re.compile(r"((\w)\2)+")
+# A single letter that is this common in both cases is taken as two codes.
+_MEANT_SHARE = 0.1
 
 
 def case_slips(levels: pd.Categorical) -> dict[str, str]:
     """The levels that are a commoner one in another case, each with that one."""
-    rows = sorted(levels.value_counts().items(), key=lambda pair: (-pair[1], pair[0]))
-    totals = Counter[str]()
-    for level, count in rows:
-        totals[level.casefold()] += count
-    usual: dict[str, str] = {}
-    slips = {}
-    for level, count in rows:
-        folded = level.casefold()
-        meant = len(level) <= LONGEST_CODE and count >= MEANT_SHARE * totals[folded]
-        if usual.setdefault(folded, level) != level and not meant:
-            slips[level] = usual[folded]
-    return slips
+    spellings: dict[str, dict[str, int]] = defaultdict(dict)
+    for level, rows in sorted(levels.value_counts().items(), key=lambda pair: (-pair[1], pair[0])):
+        spellings[level.casefold()][level] = rows
+    typed = (list(rows) for folded, rows in spellings.items() if len(rows) > 1 and not _case_is_meant(folded, rows))
+    return {slip: usual for usual, *slips in typed for slip in slips}
+
+
+def _case_is_meant(folded: str, rows: dict[str, int]) -> bool:
+    """As in the genotypes AA and Aa, or the blood groups CcDee and ccDEe."""
+    if len(folded) == 1:
+        return min(rows.values()) >= _MEANT_SHARE * sum(rows.values())
+    odd = [word for word in rows if word not in (word.lower(), word.upper(), word.title(), word.capitalize())]
+    return len(odd) > 1 or _GENOTYPE.fullmatch(folded) is not None
 
 
 def in_known_case(levels: Iterable[str | None], known: Iterable[str | None]) -> dict[str, str]:

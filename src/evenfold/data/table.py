@@ -68,9 +68,8 @@ def read_table(
             j = only_column(body, group_columns, f"the {stated.noun}")
             group = read_groups(body, j, stated, stated.patterns if source else (), strict=training)
         elif training:
-            _refuse_renamed_group(
-                stated, [name for j, name in enumerate(body.names) if j not in taken and name not in contract.ids]
-            )
+            placed = taken.union(*map(finder.find, (*contract.ids, *contract.never)))
+            _refuse_renamed_group(stated, [name for j, name in enumerate(body.names) if j not in placed])
             body.account.append(f"There is no column {stated.column} to tell each row's {stated.noun}.")
 
     reader = FeatureReader(body, finder, contract, found)

@@ -10,8 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.spelling import in_known_case, respelt
-
 FALSE_ALARMS = 0.01
 SMALLEST_SHIFT = 0.15
 CUTS = (0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99)
@@ -95,9 +93,6 @@ def _independent_rows(rows: int, group_size: float, likeness: np.ndarray) -> np.
 def _shift(name: str, column: pd.Series, known: dict[str, Any], group_size: float, level: float) -> Shift:
     from scipy.special import chdtrc, xlogy
 
-    if "levels" in known:
-        levels = pd.Categorical(column)
-        column = pd.Series(respelt(levels, in_known_case(levels.categories, known["levels"])))
     events = _events(column, known)
     shares = np.array([known["shares"], [event.mean() for event in events.values()]])
     rows = np.array(

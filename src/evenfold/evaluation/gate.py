@@ -123,9 +123,9 @@ def _compare(
     )
     comparison = {"rows": int(shared.sum()), "challenger": mine, "champion": its}
     for name, floor in floors.items():
-        if its["recall"][name] < floor <= mine["recall"][name]:
-            shortfall = f"The champion's recall of {name}, {its['recall'][name]:.3f}, is below the floor of {floor:g}."
-            return Verdict(True, f"{reason} {shortfall}", comparison)
+        if not better and its["recall"][name] < floor <= mine["recall"][name]:
+            shortfall = f"It meets the floor for {name}, which the champion does not ({its['recall'][name]:.3f})."
+            return Verdict(False, f"{reason} {shortfall} {BY_HAND}", comparison)
     if mine == its:
         reason += " A tie keeps the champion. To serve a changed contract or setting, use `evenfold promote`."
     return Verdict(better, reason, comparison)

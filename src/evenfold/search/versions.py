@@ -1,10 +1,12 @@
 """What a model depends on besides data and settings, so that changed code never reuses stale work."""
 
+import ast
 import sys
 from functools import cache
 from importlib.metadata import version
-from inspect import ismodule
+from importlib.util import resolve_name
 from pathlib import Path
+from types import ModuleType
 
 from ..files import digest
 from ..models.families import FAMILIES, family_named
@@ -39,18 +41,23 @@ def library_versions() -> dict[str, str]:
 def code_digest(families: tuple[str, ...] = ()) -> str:
     """Of the package's modelling code, its libraries, and any family that the user wrote."""
     extras = {extra: version(extra) for name in families if (extra := family_named(name).extra)}
-    own = {_file_of(name.partition(":")[0]) for name in families if name not in FAMILIES}
-    own |= _imported_from(Path.cwd()) if own else set()
+    own: set[Path] = set()
+    for name in set(families) - FAMILIES.keys():
+        _add_with_imports(sys.modules[name.partition(":")[0]], own)
     return digest([*package_files(*MODEL_CODE), *sorted(own)], str(library_versions() | extras))
 
 
-def _file_of(module: str) -> Path:
-    return Path(vars(sys.modules[module]).get("__file__") or "")
-
-
-def _imported_from(project: Path) -> set[Path]:
-    """The project's own modules, which a family there may have imported."""
-    files = {
-        _file_of(name) for name, module in list(sys.modules.items()) if ismodule(module) and not name.startswith("__")
-    }
-    return {file for file in files if project in file.parents and not {Path(sys.prefix), PACKAGE} & {*file.parents}}
+def _add_with_imports(module: ModuleType, files: set[Path]) -> None:
+    """The module's file, and those of the project's modules that it imports."""
+    files.add(file := Path(module.__file__ or ""))
+    names = []
+    for node in ast.walk(ast.parse(file.read_bytes())) if file.suffix == ".py" else ():
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), module.__package__)
+            names += [source, *(f"{source}.{alias.name}" for alias in node.names)]
+    for imported in filter(None, map(sys.modules.get, names)):
+        path = Path(vars(imported).get("__file__") or "")
+        if Path.cwd() in path.parents and path not in files and not {Path(sys.prefix), PACKAGE} & {*path.parents}:
+            _add_with_imports(imported, files)

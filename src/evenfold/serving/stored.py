@@ -16,7 +16,7 @@ CARD, REPORT = "data/model/card.json", "data/model/report.html"
 
 
 class StoredModel:
-    """Wholly in memory, and tried once."""
+    """Wholly in memory, and tried once on its made-up examples."""
 
     def __init__(self, folder: Path) -> None:
         try:
@@ -28,7 +28,8 @@ class StoredModel:
             stored = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
             self._files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in stored}
             self.report = self._files[REPORT]
-            self.fields = list(self.try_out())
+            rows, names = self.card.examples.values(), self.card.contract.feature_names
+            self.fields = list(self.answer({name: [row[name] for row in rows] for name in names}))
         except RegistryError:
             raise
         except Exception as error:  # unpickling damaged files, or running old code, can raise anything
@@ -49,11 +50,6 @@ class StoredModel:
             return self._model.answer(cells, explain)
         except self._error as error:
             raise DataError(str(error)) from None
-
-    def try_out(self) -> dict[str, list[Any]]:
-        """The answer for the made-up examples, which shows that the model runs."""
-        rows = self.card.examples.values()
-        return self.answer({name: [row[name] for row in rows] for name in self.card.contract.feature_names})
 
 
 def read_card(folder: Path) -> Card:

@@ -63,7 +63,7 @@ class Split:
 
 @dataclass(frozen=True)
 class Tuned:
-    """Beside these lie `model.pkl`, the model to ship, and `fold_models.pkl`, one for each outer training set."""
+    """Beside these lie `model.pkl`, the model to ship, and `fold_models.pkl`, those of the first outer folds."""
 
     search: dict[str, Any]
     """model_id, data_id, and under sets each training set's record (see `search.procedure`)."""

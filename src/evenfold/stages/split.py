@@ -3,24 +3,23 @@
 import numpy as np
 
 from ..data.folds import FINAL, TEST, Units, nested_plan
-from ..data.grouping import group_rows
+from ..data.grouping import group_rows, row_keys
 from ..project import Project
 from .outputs import Ingested, Split
 
 
 def run(project: Project) -> None:
     settings, table = project.settings, Ingested.load(project)
+    named, independent = table.rows.get("group"), settings.split.independent_rows
     grouping = group_rows(
-        table.features,
-        table.labels,
-        table.rows.get("group"),
-        settings.split.independent_rows,
-        bool(table.contract.group),
+        table.features, table.labels, named, independent=independent, expected=bool(table.contract.group)
     )
     units = Units(table.labels, grouping.codes, table.contract.classes)
     # A group with a row in the test file is left out of training altogether.
     from_test_file = table.rows["held_out"].to_numpy()
-    held_out = np.isin(grouping.codes, grouping.codes[from_test_file])
+    # Clusters of like rows would nearly all have one, so there only its copies are.
+    together = row_keys(table.features) if grouping.kind == "alike" else grouping.codes
+    held_out = np.isin(together, together[from_test_file])
     plan = nested_plan(units, settings.split, settings.seed, held_out)
 
     method, groups = grouping.describe(), len(np.unique(grouping.codes))

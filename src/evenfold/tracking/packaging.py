@@ -65,8 +65,9 @@ def _copy_code(into: Path, own_modules: list[Path]) -> Path:
     """The copy is named after its content, because an imported package of the same name would win over it."""
     files = {path: path.relative_to(PACKAGE) for path in package_files(*RUNTIME)}
     for module in own_modules:
-        for path in sorted(module.rglob("*.py")) if module.is_dir() else [module]:
-            files[path] = storage.OWN / path.relative_to(module.parent)
+        for path in sorted(module.rglob("*")) if module.is_dir() else [module]:
+            if path.is_file() and path.suffix != ".pyc":
+                files[path] = storage.OWN / path.relative_to(module.parent)
     package = into / f"evenfold_{digest(files)}"
     for path, place in files.items():
         copy = package / place

@@ -96,7 +96,9 @@ class XGBoost(Booster):
     def __setstate__(self, state: dict[str, Any]) -> None:
         import xgboost
 
-        vars(self).update(state, model=xgboost.Booster({"nthread": 1}, model_file=state["model"]))
+        vars(self).update(state)
+        if isinstance(self.model, bytearray):  # 0.1.0 pickled the booster itself
+            self.model = xgboost.Booster({"nthread": 1}, model_file=self.model)
 
     def importances(self) -> np.ndarray:
         gains = self.model.get_score(importance_type="total_gain")

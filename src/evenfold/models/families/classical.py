@@ -1,6 +1,7 @@
 """The families that scikit-learn provides. It is imported when one is built, so settings are checked at once."""
 
 from importlib import import_module
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -65,12 +66,11 @@ class Linear(Margins):
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: Any = None) -> Self:
         super().fit(X, y, sample_weight)
-        self.weights, self.intercepts = self.estimator.coef_.T, self.estimator.intercept_
-        del self.estimator
+        self.estimator = SimpleNamespace(coef_=self.estimator.coef_, intercept_=self.estimator.intercept_)
         return self
 
     def margins(self, X: np.ndarray) -> np.ndarray:
-        return X.astype(float) @ self.weights + self.intercepts
+        return X.astype(float) @ self.estimator.coef_.T + self.estimator.intercept_
 
 
 def _wrapped(wrapper: Any, path: str, **fixed: Any) -> Any:

@@ -1,0 +1,74 @@
+"""Whether a column that no contract describes holds numbers, categories or dates."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from .body import Body
+from .clues import is_code_name
+from .contract import Feature
+from .features import levels_of
+from .numerals import read_numbers
+
+_DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?[- ][^\W\d]{3,9}\.?[- ](\d\d){1,2}"
+    r"|[^\W\d]{3,9}\.? \d\d?, \d{4})([T ,].*)?"
+)
+_AFFIX = re.compile(r"([$€£¥])\s?-?[\d.,]+|-?[\d.,]+\s?([%$€£¥])")
+_LIMIT = re.compile(r"[<>\u2264\u2265]=?\s*(.+)")
+_SENTINELS = (-9999, -999, -99)
+_MOST_STRAY_WORDS, _MOST_STRAY_SHARE = 5, 0.2
+_MOST_CODES = 30
+
+
+def feature_of(body: Body, j: int, mark: str | None) -> tuple[Feature, pd.Series, str | None]:
+    """A column as a feature, its values, and any number of it whose decimal mark had to be guessed."""
+    name, column = body.names[j], body.columns[j]
+    if pa.types.is_nested(column.type):
+        return Feature(name=name), pd.Series(np.full(len(column), np.nan)), None
+    head = [str(cell).strip() for cell in column.drop_null()[:500].to_pylist()]
+    affixes = [match[1] or match[2] for cell in head if (match := _AFFIX.fullmatch(cell))]
+    unit = affixes[0] if len(set(affixes)) == 1 else None
+    numbers = read_numbers(column, body.separator, mark, unit=unit, guess=True)
+    varied = pd.Series(numbers.values).nunique() > 10
+    reads = _limits(numbers.unreadable, body, mark, unit) if varied else {}
+    if reads:
+        numbers = read_numbers(column, body.separator, mark, unit=unit, words=reads, guess=True)
+    values, strays = pd.Series(numbers.values), sorted(set(numbers.unreadable))
+    # A few words among many numbers are slips; more of them are codes, such as the diagnoses 250 and V57.
+    few = len(strays) <= _MOST_STRAY_WORDS and len(numbers.faults) <= _MOST_STRAY_SHARE * values.count()
+    slips = varied and (few or len(strays) == 1)
+    padded = any(re.fullmatch(r"0\d+", cell) for cell in head)
+    coded = padded or (is_code_name(name) and (values.dropna() % 1 == 0).all())
+    if not values.count() or coded or (strays and not slips):
+        return Feature(name=name, kind="category"), pd.Series(levels_of(column)[0]), None
+    strays += [str(value) for value in values[np.isinf(values)].unique()]
+    if values.min() in _SENTINELS and not values.between(values.min(), 0, "neither").any():
+        strays.append(f"{values.min():g}")
+    return Feature(name=name, unit=unit, missing=tuple(strays), reads=reads), values, numbers.doubtful
+
+
+def _limits(words: list[str], body: Body, mark: str | None, unit: str | None) -> dict[str, float]:
+    """The words such as "<2", each with its number."""
+    limits = {word: found[1] for word in sorted(set(words)) if (found := _LIMIT.fullmatch(word))}
+    if not limits:
+        return {}
+    numbers = read_numbers(pa.chunked_array([list(limits.values())]), body.separator, mark, unit=unit, guess=True)
+    return {word: value for word, value in zip(limits, numbers.values.tolist(), strict=True) if np.isfinite(value)}
+
+
+def is_dates(cells: pd.Series) -> bool:
+    if cells.dtype != "category":
+        return False
+    levels = cells.cat.categories[:200]
+    return sum(_DATE.fullmatch(level) is not None for level in levels) > 0.8 * len(levels)
+
+
+def is_coded(cells: pd.Series, classes: int) -> bool:
+    """A category, or numbers that are few enough to stand for one."""
+    if cells.dtype == "category":
+        return True
+    values = cells.dropna().unique()
+    return len(values) <= classes or (len(values) <= _MOST_CODES and bool((values % 1 == 0).all()))
