@@ -16,6 +16,8 @@ stages:
       - work/table
       - src/evenfold/data/folds.py
       - src/evenfold/data/grouping.py
+      - src/evenfold/data/nearest.py
+      - src/evenfold/data/runs.py
       - src/evenfold/stages/outputs.py
       - src/evenfold/stages/split.py
     params: [seed, split]

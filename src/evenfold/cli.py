@@ -118,9 +118,9 @@ def drift(
     sheet: Sheet = None,
 ) -> None:
     """Compare new rows with the champion's training rows. Exits with 3 on drift."""
-    from .commands import scoring
+    from .commands.drift import drift
 
-    found = scoring.drift(_here(), file, sheet, plot)
+    found = drift(_here(), file, sheet, plot)
     _say(found.notes)
     raise typer.Exit(DRIFT_STATUS if found.drifted else 0)
 

@@ -23,10 +23,10 @@ from ..files import write_json, write_text
 from ..project import DEMO_SUFFIX, Project
 from ..serving.stored import StoredModel
 from .evidence import load_evidence
+from .history import PREFIX, Move, line_of_champions, moves_in
 from .store import Store
 
 CHAMPION = "champion"
-HISTORY = "history."
 
 
 @dataclass(frozen=True)
@@ -134,24 +134,15 @@ class Registry:
             "previous_answers": replacing and self.version(replacing).tags.get("answers_id"),
         }
         # Noted before and confirmed after, so that a kill in between neither hides a move nor invents one.
-        client, key = self.store.client, f"{HISTORY}{time.time_ns()}"
+        client, key = self.store.client, f"{PREFIX}{time.time_ns()}"
         client.set_registered_model_tag(self.name, key, json.dumps(event))
         client.set_registered_model_alias(self.name, CHAMPION, number)
         client.set_registered_model_tag(self.name, key, json.dumps(event | {"done": True}))
         return True
 
-    def history(self) -> list[dict[str, Any]]:
-        """The moves of the champion that took place, oldest first."""
+    def history(self) -> list[Move]:
         model = self._model()
-        tags = model.tags if model else {}
-        events = [json.loads(tags[key]) for key in sorted(tags) if key.startswith(HISTORY)]
-        moves: list[dict[str, Any]] = []
-        for event, after in zip(events, [*(later["previous"] for later in events[1:]), self.champion()], strict=False):
-            if event.get("done") or after == event["version"]:
-                moves.append(event)
-            if after and moves and after != moves[-1]["version"]:  # someone moved the alias in MLflow itself
-                moves.append({"action": "in MLflow", "version": after, "previous": moves[-1]["version"]})
-        return moves
+        return moves_in(model.tags if model else {}, self.champion())
 
     def deposed_twin(self, answers_id: str) -> str | None:
         """A version with these very answers that a person replaced."""
@@ -161,15 +152,8 @@ class Registry:
         return min(twins & {move["previous"] for move in by_hand} - {self.champion()}, default=None)
 
     def previous_champion(self) -> str:
-        """Each rollback goes one step further back."""
-        line: list[str] = []
-        for event in self.history():
-            if event["action"] == "rollback":
-                while line and line.pop() != event["version"]:
-                    pass
-            line.append(event["version"])
         champion, existing = self.require_champion(), {str(version.version) for version in self.versions()}
-        for version in reversed(line):
+        for version in reversed(line_of_champions(self.history())):
             if version != champion and version in existing:
                 return version
         raise RegistryError(f"Version {champion} has no earlier champion. Choose one with `evenfold promote VERSION`.")

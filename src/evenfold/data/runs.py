@@ -1,0 +1,71 @@
+"""Runs of consecutive rows that look like one subject's, in a table that kept its order."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+# Neighbours count as related when they are nearer than this share of the distance between random rows.
+RELATED = 0.7
+# Runs are kept short enough to give this many, or at least the second number where the likeness reaches far.
+USUAL_RUNS, FEWEST_RUNS = 40, 10
+PAIRS = 5000
+
+
+def unsorted_columns(features: pd.DataFrame) -> pd.DataFrame:
+    """Neighbours are alike in the column that a table is sorted by, which says nothing about subjects."""
+    ordered = [column.is_monotonic_increasing or column.is_monotonic_decreasing for _, column in features.items()]
+    return features.loc[:, ~np.array(ordered)]
+
+
+def run_length(features: pd.DataFrame, labels: np.ndarray) -> int:
+    longest = len(labels) // FEWEST_RUNS
+    if longest < 4 or features.empty:
+        return 1
+    likeness = _Likeness(features, labels)
+    if (neighbours := likeness.ratio(1)) > RELATED:
+        return 1
+    reach = 2  # the lag at which half of that likeness is gone
+    while 2 * reach < longest and likeness.ratio(reach) < (1 + neighbours) / 2:
+        reach *= 2
+    # A subject's rows span about twice the reach. Runs twice that long leave room to choose where to cut.
+    return min(max(2 * reach, min(4 * reach, len(labels) // USUAL_RUNS)), longest)
+
+
+def cut_into_runs(features: pd.DataFrame, length: int) -> np.ndarray:
+    """Runs of about `length` rows, each ending at the largest jump between neighbours, where a subject likely ends."""
+    jumps = sum(_gaps(column, np.s_[:-1], np.s_[1:]) for _, column in features.items())
+    starts, end = np.zeros(len(features), int), 0
+    while (earliest := end + length // 2) + length < len(features):
+        end = earliest + 1 + int(np.argmax(np.asarray(jumps)[earliest : earliest + length]))
+        starts[end] = 1
+    return starts.cumsum()
+
+
+def _gaps(column: pd.Series, one: Any, other: Any) -> np.ndarray:
+    """How far apart two selections of a column's cells are, from 0 to 1."""
+    if pd.api.types.is_numeric_dtype(column):
+        ranks = column.rank(pct=True, na_option="bottom").to_numpy()
+        return np.abs(ranks[one] - ranks[other])
+    codes = pd.factorize(column)[0]
+    return (codes[one] != codes[other]) / 2
+
+
+class _Likeness:
+    """Compares rows a given lag apart with random rows of the same classes, so sorting by class is no sign."""
+
+    def __init__(self, features: pd.DataFrame, labels: np.ndarray) -> None:
+        self.features, self.labels = features, labels
+        self.by_class = np.argsort(labels, kind="stable")
+        self.sizes = np.bincount(labels)
+        self.random = np.random.default_rng(0)
+
+    def ratio(self, lag: int) -> float:
+        first = self.random.integers(len(self.labels) - lag, size=PAIRS)
+        classes = self.labels[first + lag]
+        starts = (np.cumsum(self.sizes) - self.sizes)[classes]
+        strangers = self.by_class[starts + self.random.integers(self.sizes[classes])]
+        sample = self.features.iloc[np.concatenate([first, first + lag, strangers])]
+        gaps = sum(_gaps(column, np.tile(np.arange(PAIRS), 2), np.s_[PAIRS:]) for _, column in sample.items())
+        near, far = np.reshape(gaps, (2, PAIRS))
+        return float(np.median(near) / np.median(far)) if np.median(far) else 1.0
