@@ -82,6 +82,7 @@ def test_a_damaged_champion_can_be_replaced_but_not_brought_back(project):
     assert "cannot be compared with the champion" in project.set(WEAK).evenfold("run")
     project.evenfold("promote", 2)
     assert "does not load" in project.evenfold("rollback", status=1)
+    assert "is in old. The model does not load here" in project.evenfold("export", "old", "--version", 1)
     assert champion_of(project) == 2
 
 

@@ -28,7 +28,7 @@ def team(trained, tmp_path_factory):
     project = trained.copy_to(base / "project")
     with open_store(project.path) as store:
         registry = Registry(store, "visits")
-        folder, run = registry.load("1").write(base / "model"), registry.version("1").run_id
+        folder, run = registry.download("1", base / "model"), registry.version("1").run_id
         card = json.loads((folder / "data/model/card.json").read_text())
         card["contract"]["title"] = card["contract"]["features"][0]["title"] = MARKUP
         (folder / "data/model/card.json").write_text(json.dumps(card | {"demo": True}))

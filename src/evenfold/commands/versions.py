@@ -84,7 +84,12 @@ def export(project: Project, folder: Path, number: str | None) -> str:
         number = str(registry.version(number).version) if number else registry.require_champion()
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            written = registry.load(number).write(Path(scratch, "model"))
+            written = registry.download(number, Path(scratch, "model"))
             (written / ".gitignore").write_text("# A model says much about its training rows.\n*\n")
             written.replace(folder)
-        return f"Version {number} of {registry.name} is in {folder}."
+    said = f"Version {number} of {registry.name} is in {folder}."
+    try:
+        StoredModel(folder)
+    except RegistryError as error:
+        return f"{said} {error}"
+    return said

@@ -33,16 +33,16 @@ class StoredModel:
         except RegistryError:
             raise
         except Exception as error:  # unpickling damaged files, or running old code, can raise anything
-            raise RegistryError(f"The model does not load ({type(error).__name__}: {error}).") from error
+            raise RegistryError(
+                f"The model does not load here ({type(error).__name__}: {error}). If libraries have changed since it "
+                "was trained, retrain, or serve an export of it under its own requirements.txt."
+            ) from error
         self.name: str = self._model.name
         self.version: str = self._model.version
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A model travels to another process as its files, since that process has to import its code too."""
         return _from_files, (self._files,)
-
-    def write(self, folder: Path) -> Path:
-        return _write(self._files, folder)
 
     def answer(self, cells: Mapping[str, Any], explain: str | None = None) -> dict[str, list[Any]]:
         """Raw cells by column in; the answer by column out, `model_version` included. See `Predictor.answer`."""
@@ -61,14 +61,11 @@ def read_card(folder: Path) -> Card:
 
 def _from_files(files: Mapping[str, bytes]) -> StoredModel:
     with tempfile.TemporaryDirectory() as scratch:
-        return StoredModel(_write(files, Path(scratch)))
-
-
-def _write(files: Mapping[str, bytes], folder: Path) -> Path:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    return folder
+        for name, content in files.items():
+            path = Path(scratch, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        return StoredModel(Path(scratch))
 
 
 def _import_package(name: str, folder: Path) -> None:

@@ -19,7 +19,7 @@ from mlflow.tracking.context.default_context import DefaultRunContext
 from ..config import EXAMPLE_SOURCE
 from ..errors import RegistryError
 from ..evaluation.gate import Evidence
-from ..files import write_json, write_text
+from ..files import read_json, write_json, write_text
 from ..project import DEMO_SUFFIX, Project
 from ..serving.stored import StoredModel
 from .evidence import load_evidence
@@ -68,13 +68,17 @@ class Registry:
             raise RegistryError(f"'{self.name}' has no version {number}. `evenfold models` lists them.")
         return known[number]
 
-    def load(self, number: str) -> StoredModel:
-        with self._files_of(number), tempfile.TemporaryDirectory() as scratch:
+    def download(self, number: str, into: Path) -> Path:
+        with self._files_of(number):
             uri = self.store.client.get_model_version_download_uri(self.name, number)
-            model = StoredModel(Path(download_artifacts(uri, dst_path=scratch, tracking_uri=self.store.uri)))
-        if model.version != number:
-            raise RegistryError(f"Version {number} was cut off while it was registered. Run `evenfold run` again.")
-        return model
+            folder = Path(download_artifacts(uri, dst_path=str(into), tracking_uri=self.store.uri))
+            if read_json(folder / "data/model/version.json")["version"] != number:
+                raise RegistryError(f"Version {number} was cut off while it was registered. Run `evenfold run` again.")
+        return folder
+
+    def load(self, number: str) -> StoredModel:
+        with tempfile.TemporaryDirectory() as scratch:
+            return StoredModel(self.download(number, Path(scratch)))
 
     def evidence(self, number: str) -> Evidence:
         with self._files_of(number):

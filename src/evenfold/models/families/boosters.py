@@ -91,14 +91,14 @@ class XGBoost(Booster):
 
     def __getstate__(self) -> dict[str, Any]:
         # XGBoost's pickles hold for one version, and its model format for all later ones.
-        return vars(self) | {"model": self.model.save_raw()}
+        # The class goes too, since a model's requirements are read from the classes that it names.
+        return vars(self) | {"model": (type(self.model), self.model.save_raw())}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        import xgboost
-
         vars(self).update(state)
-        if isinstance(self.model, bytearray):  # 0.1.0 pickled the booster itself
-            self.model = xgboost.Booster({"nthread": 1}, model_file=self.model)
+        if isinstance(self.model, tuple):  # 0.1.0 pickled the booster itself
+            booster, content = self.model
+            self.model = booster({"nthread": 1}, model_file=content)
 
     def importances(self) -> np.ndarray:
         gains = self.model.get_score(importance_type="total_gain")

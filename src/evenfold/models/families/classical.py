@@ -8,6 +8,7 @@ import numpy as np
 
 from ..calibration import softmax
 from .family import Family, Range
+from .forest import Forest
 
 
 def _sklearn(path: str, **fixed: Any) -> Any:
@@ -17,31 +18,6 @@ def _sklearn(path: str, **fixed: Any) -> Any:
         return estimator.set_params(random_state=seed) if "random_state" in estimator.get_params() else estimator
 
     return build
-
-
-class Forest:
-    """Asks the trees directly: the forest's own `predict_proba` spends milliseconds on dispatch for one row."""
-
-    def __init__(self, forest: Any) -> None:
-        self.forest = forest
-
-    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: Any = None) -> Self:
-        self.trees = [tree.tree_ for tree in self.forest.fit(X, y, sample_weight).estimators_]
-        del self.forest  # scikit-learn's estimators warn when another of its versions loads them
-        seen = np.bincount(y, sample_weight)
-        self.prior = seen / seen.sum()
-        return self
-
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        X = np.ascontiguousarray(X, np.float32)
-        # One more vote, for the prior: a class that no tree names is unlikely, not impossible.
-        votes = np.tile(self.prior, (len(X), 1))
-        for tree in self.trees:
-            votes += tree.predict(X)
-        return votes / (len(self.trees) + 1)
-
-    def importances(self) -> np.ndarray:
-        return np.mean([tree.compute_feature_importances() for tree in self.trees], axis=0)
 
 
 class Margins:
