@@ -114,8 +114,36 @@ def test_a_laboratorys_limits_and_gaps_leave_a_column_a_number(save):
 
 def test_limits_are_read_as_the_columns_numbers_are(save):
     counts = [f"{count:,}" for count in RNG.integers(2_000, 2_000_000, ROWS)]
-    [*_, feature] = infer_contract(save(load=["<1,000", ">2,000,000", *counts[2:]]), "y")[0].features
-    assert feature.reads == {"<1,000": 1000, ">2,000,000": 2_000_000}
+    contract, _ = infer_contract(save(load=["<1,000", "n.d.", *counts[2:]]), "y")
+    later = read_table(save(load=["< 1,500", "N.D.", ">=2,000,000", *counts[3:]]), contract)
+    np.testing.assert_array_equal(later.features.load[:3], [1500, np.nan, 2_000_000])
+
+
+def test_birth_dates_as_numbers_and_a_few_remarks_are_no_features(save):
+    born = pd.date_range("1950-01-01", periods=ROWS, freq="47D").strftime("%Y%m%d")
+    contract, _ = infer_contract(save(born=born, remark=["daughter of the doctor"] * 3 + [None] * (ROWS - 3)), "y")
+    assert contract.feature_names == ["weight", "town"]
+
+
+def test_a_patient_merged_over_visits_is_read_in_a_workbook_and_refused_in_text(save, tmp_path):
+    frame = PLAIN.assign(patient=np.where(np.arange(ROWS) % 3, None, np.arange(ROWS) // 3))
+    with pd.ExcelWriter(path := tmp_path / "table.xlsx") as book:
+        frame.to_excel(book, sheet_name="visits", index=False, startrow=2, startcol=1)
+        for row in range(4, ROWS + 4, 3):
+            book.sheets["visits"].merge_cells(f"E{row}:E{row + 2}")
+    assert read_table(path, infer_contract(path, "y")[0]).group.tolist() == [str(row // 3) for row in range(ROWS)]
+    with pytest.raises(DataError, match="Fill it in"):
+        read_table(save(frame), infer_contract(save(frame), "y")[0])
+
+
+@pytest.mark.parametrize("cells", [["XFD1"], ["XFD1", "A900000"]])
+def test_a_stray_far_cell_is_named_as_the_likely_cause(tmp_path, cells):
+    with pd.ExcelWriter(path := tmp_path / "table.xlsx") as book:
+        PLAIN.to_excel(book, sheet_name="visits", index=False)
+        for cell in cells:
+            book.sheets["visits"][cell] = "note"
+    with pytest.raises(DataError, match="stray cell"):
+        infer_contract(path, "y")
 
 
 def test_ordinary_columns_are_not_taken_for_slips_or_for_persons(save):

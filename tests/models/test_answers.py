@@ -41,10 +41,11 @@ def test_a_category_in_another_letter_case_gets_the_same_answer(predictor):
 
 
 def test_a_rare_level_is_known_but_not_stored():
-    table = made_table().assign(ward=lambda rows: rows["ward"].mask(rows.index == 0, "Doe's room"))
+    table = made_table().assign(ward=lambda rows: rows["ward"].mask(rows["state"] == "critical"))
+    table.loc[25, "ward"] = "Doe's room"  # the only level in its class
     model = EvenfoldClassifier(n_jobs=1, tune={"trials": 1, "families": ["naive_bayes"]})
     model.fit(table[["pulse", "ward"]], table["state"], table["patient"])
-    assert model.answer(table[["pulse", "ward"]].head(1))["warnings"][0] == []
+    assert model.answer(table[["pulse", "ward"]].loc[[25]])["warnings"][25] == []
     assert b"Doe" not in pickle.dumps(model)
 
 

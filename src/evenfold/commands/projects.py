@@ -8,7 +8,6 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
-from urllib.parse import quote
 
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
@@ -90,20 +89,17 @@ def run(project: Project, arguments: Sequence[str]) -> NoReturn:
 def ui(project: Project, port: int) -> NoReturn:
     from ..tracking.registry import Registry
     from ..tracking.store import open_store
+    from ..tracking.views import save_views
 
     _ = project.settings
     with open_store(project.home) as store:
         if store.uri.startswith("http"):
             print(f"This project logs to a tracking server. Open its UI at {store.uri}")
             sys.exit()
-        experiment = store.client.get_experiment_by_name(Registry.of(project, store).name)
+        views = save_views(store, Registry.of(project, store).name)
     url = f"http://127.0.0.1:{port}"
-    print(f"The MLflow UI is starting at {url}. Press Ctrl-C to stop it.", flush=True)
-    if experiment:
-        # The UI's front page is about language models, and its list of runs starts with only the latest hundred.
-        runs = f"{url}/#/experiments/{experiment.experiment_id}/runs?workflowType=machine_learning&searchFilter="
-        print("Compare versions:", runs + quote("tags.kind = 'search'"))
-        print("Compare trials:", runs + quote("tags.kind = 'trial'"), flush=True)
+    links = [f"Compare {view}: {url}{path}" for view, path in views.items()]
+    print(f"The MLflow UI is starting at {url}. Press Ctrl-C to stop it.", *links, sep="\n", flush=True)
     # By default the server starts 16 processes, in 3 GB.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     os.environ.setdefault("PYTHONWARNINGS", "ignore")  # its notices are for MLflow's own developers

@@ -62,6 +62,9 @@ def is_likely_id(name: str, cells: pd.Series) -> bool:
 def is_likely_group(name: str, cells: pd.Series) -> bool:
     """Named like a subject, or like an id that has too many values to be a kind of thing, and repeating."""
     count, rows = cells.nunique(), cells.count()
+    # A subject's id that is often blank was written on each subject's first row only.
+    if is_subject_name(name) and count >= 5 and rows < 0.8 * len(cells):
+        return True
     if count == rows or not _could_name_things(cells):
         return False
     if is_subject_name(name):

@@ -26,14 +26,13 @@ class Feature(Strict):
     """Values are rounded half up to this precision, whichever file or request they came from."""
     missing: tuple[str, ...] = ()
     """What stands for a missing number here, such as -999, beside the usual marks."""
-    reads: dict[str, float] = {}
-    """Words that stand for a number here, such as a laboratory's "<2" for its limit."""
+    limits: bool = False
+    """Whether a laboratory's "<2" or ">20" is read as that number."""
     count_over: str | None = None
     """For a rate below 1: a formula over a file's columns, by which counts in its place are divided."""
 
-    @property
-    def words(self) -> dict[str, float]:
-        return dict.fromkeys(self.missing, float("nan")) | self.reads
+    def is_missing(self, text: str) -> bool:
+        return any(text.strip().casefold() == mark.casefold() for mark in self.missing)
 
     @property
     def missing_numbers(self) -> list[float]:
@@ -41,10 +40,10 @@ class Feature(Strict):
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
-        for_numbers = self.possible or self.decimals is not None or self.words or self.count_over
+        for_numbers = self.possible or self.decimals is not None or self.missing or self.limits or self.count_over
         if self.kind == "category" and for_numbers:
             raise ValueError(
-                f"{self.name} is a category: possible, decimals, missing, reads and count_over are for numbers"
+                f"{self.name} is a category: possible, decimals, missing, limits and count_over are for numbers"
             )
         if self.possible and self.possible[0] > self.possible[1]:
             raise ValueError(f"the possible range of {self.name} must run from low to high")

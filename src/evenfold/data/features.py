@@ -91,8 +91,7 @@ class FeatureReader:
 
     def _parse(self, j: int, feature: Feature | None = None) -> Numbers:
         body, stated = self._body, self._contract.decimal_mark
-        unit, words = (feature.unit, feature.words) if feature else (None, None)
-        numbers = read_numbers(body.columns[j], body.separator, self._mark, stated, unit, words)
+        numbers = read_numbers(body.columns[j], body.separator, self._mark, stated, feature)
         if numbers.doubtful:
             raise DataError(
                 f"{body.names[j]} has {numbers.doubtful!r}, and the file does not show whether that mark parts "

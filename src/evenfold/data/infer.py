@@ -19,6 +19,8 @@ from .names import Finder, key
 from .numerals import decimal_mark, looks_numeric
 from .values import listed, shown
 
+_FEWEST_VALUES = 10
+
 
 def infer_contract(
     path: Path, target: str, group: str | None = None, sheet: str | None = None
@@ -86,7 +88,7 @@ class _Draft:
         for j in columns:
             feature, cells, doubtful = feature_of(body, j, mark)
             name = feature.name
-            if cells.nunique(dropna=False) < 2:
+            if cells.nunique(dropna=False) < 2 or cells.count() < min(_FEWEST_VALUES, len(cells) / 10):
                 idle.append(name)
             elif is_likely_group(name, cells):
                 groups.append((not is_subject_name(name), cells.nunique(), name))
@@ -100,7 +102,9 @@ class _Draft:
         for _, count, name in sorted(groups):
             self._add_group(name, count)
         if idle:
-            self.findings.append(f"Not features, for being empty or the same in every row: {listed(idle, 30)}.")
+            self.findings.append(
+                f"Not features, for being all but empty, or the same in every row: {listed(idle, 30)}."
+            )
         return kept
 
     def _add_id(self, name: str, why: str = "looks like an id or free text") -> None:
@@ -122,8 +126,8 @@ class _Draft:
         self.features[name] = feature
         if words := listed(map(shown, feature.missing)):
             note(f"{name} holds numbers but for {words}, listed as `missing`. Check those cells.")
-        if words := listed(map(shown, feature.reads)):
-            note(f"{name} holds limits, {words}. Each counts as its own number, as `reads` says.")
+        if feature.limits:
+            note(f"{name} holds limits, with < or >. Each counts as its own number.")
         if doubtful:
             self.guessed_mark = True
             note(

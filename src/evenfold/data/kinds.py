@@ -11,13 +11,13 @@ from .clues import is_code_name
 from .contract import Feature
 from .features import levels_of
 from .numerals import read_numbers
+from .values import LIMIT
 
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?[- ][^\W\d]{3,9}\.?[- ](\d\d){1,2}"
     r"|[^\W\d]{3,9}\.? \d\d?, \d{4})([T ,].*)?"
 )
 _AFFIX = re.compile(r"([$€£¥])\s?-?[\d.,]+|-?[\d.,]+\s?([%$€£¥])")
-_LIMIT = re.compile(r"[<>\u2264\u2265]=?\s*(.+)")
 _SENTINELS = (-9999, -999, -99)
 _MOST_STRAY_WORDS, _MOST_STRAY_SHARE = 5, 0.2
 _MOST_CODES = 30
@@ -31,11 +31,12 @@ def feature_of(body: Body, j: int, mark: str | None) -> tuple[Feature, pd.Series
     head = [str(cell).strip() for cell in column.drop_null()[:500].to_pylist()]
     affixes = [match[1] or match[2] for cell in head if (match := _AFFIX.fullmatch(cell))]
     unit = affixes[0] if len(set(affixes)) == 1 else None
-    numbers = read_numbers(column, body.separator, mark, unit=unit, guess=True)
+    feature = Feature(name=name, unit=unit)
+    numbers = read_numbers(column, body.separator, mark, feature=feature, guess=True)
     varied = pd.Series(numbers.values).nunique() > 10
-    reads = _limits(numbers.unreadable, body, mark, unit) if varied else {}
-    if reads:
-        numbers = read_numbers(column, body.separator, mark, unit=unit, words=reads, guess=True)
+    if varied and any(re.match(LIMIT, word) for word in numbers.unreadable):
+        feature = Feature(name=name, unit=unit, limits=True)
+        numbers = read_numbers(column, body.separator, mark, feature=feature, guess=True)
     values, strays = pd.Series(numbers.values), sorted(set(numbers.unreadable))
     # A few words among many numbers are slips; more of them are codes, such as the diagnoses 250 and V57.
     few = len(strays) <= _MOST_STRAY_WORDS and len(numbers.faults) <= _MOST_STRAY_SHARE * values.count()
@@ -47,21 +48,16 @@ def feature_of(body: Body, j: int, mark: str | None) -> tuple[Feature, pd.Series
     strays += [str(value) for value in values[np.isinf(values)].unique()]
     if values.min() in _SENTINELS and not values.between(values.min(), 0, "neither").any():
         strays.append(f"{values.min():g}")
-    return Feature(name=name, unit=unit, missing=tuple(strays), reads=reads), values, numbers.doubtful
-
-
-def _limits(words: list[str], body: Body, mark: str | None, unit: str | None) -> dict[str, float]:
-    """The words such as "<2", each with its number."""
-    limits = {word: found[1] for word in sorted(set(words)) if (found := _LIMIT.fullmatch(word))}
-    if not limits:
-        return {}
-    numbers = read_numbers(pa.chunked_array([list(limits.values())]), body.separator, mark, unit=unit, guess=True)
-    return {word: value for word, value in zip(limits, numbers.values.tolist(), strict=True) if np.isfinite(value)}
+    return feature.model_copy(update={"missing": tuple(strays)}), values, numbers.doubtful
 
 
 def is_dates(cells: pd.Series) -> bool:
-    if cells.dtype != "category":
-        return False
+    if cells.dtype != "category":  # such as 19670322
+        numbers = cells.dropna().head(200)
+        whole = numbers.between(19_000_000, 21_000_000).all() and len(numbers) > 0
+        return bool(
+            whole and pd.to_datetime(numbers.map("{:.0f}".format), format="%Y%m%d", errors="coerce").notna().all()
+        )
     levels = cells.cat.categories[:200]
     return sum(_DATE.fullmatch(level) is not None for level in levels) > 0.8 * len(levels)
 

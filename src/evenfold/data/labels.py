@@ -72,7 +72,7 @@ def read_groups(body: Body, j: int, group: Group, patterns: tuple[str, ...], str
         if strict and not blank.all():
             raise DataError(
                 f"{name} is blank in {numbered(body.rows[blank], 5)}, so their {noun} is unknown. "
-                "Fill it in on every row (merged cells fill only their first), or take `group` out of the contract."
+                "Fill it in on every row (merged cells may lose it), or take `group` out of the contract."
             )
         body.account.append(f"{name} is too often blank to tell each row's {noun}.")
         return None

@@ -1,15 +1,16 @@
 """Numbers as files spell them: decimal commas, thousands, and the many minus signs."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from .contract import Feature
 from .grid import encoded
-from .values import NUMBER, number_of, shown
+from .values import LIMIT, NUMBER, number_of, shown
 
 _NUMERIC = re.compile("[-+\u2212(]?[.,]?\\d[\\d.,'\u2019\\s]*(?:[eE][-+]?\\d+)?[-)]?")
 _POINT = NUMBER + r"|[+-]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?"
@@ -59,8 +60,7 @@ def read_numbers(
     separator: str | None,
     usual_mark: str | None = None,
     stated_mark: str | None = None,
-    unit: str | None = None,
-    words: Mapping[str, float] | None = None,
+    feature: Feature | None = None,
     guess: bool = False,
 ) -> Numbers:
     """Read a column's numbers. Each goes by its own shape, and 1,234 by the mark that is stated or in use.
@@ -86,7 +86,8 @@ def read_numbers(
     left = cells.is_valid().to_numpy(zero_copy_only=False)
     if kind == pa.string():
         written = _series(cells)
-        text = _respelt(written, unit)
+        text = written.str.replace(LIMIT, "", regex=True) if feature and feature.limits else written
+        text = _respelt(text, feature.unit if feature else None)
         point, comma, own_mark = _shapes(text)
         either = point & comma
         mark = stated_mark or own_mark or usual_mark
@@ -105,15 +106,12 @@ def read_numbers(
         changed = (point | comma) & (text != written).to_numpy()
         changed |= point & text.str.contains(",", regex=False).to_numpy()
         changed |= comma & (text.str.contains(".", regex=False).to_numpy() | (usual_mark != ","))
-        stated = written.isin(list(words or ())).to_numpy() & ~(point | comma)
-        if words:
-            values[stated] = written[stated].map(words)
-        result.respelt = np.flatnonzero((changed | (stated & ~np.isnan(values)))[codes])
-        left = left & ~(point | comma | either | stated)
+        result.respelt = np.flatnonzero(changed[codes])
+        left = left & ~(point | comma | either)
     faults = {}
     for code, cell in zip(np.flatnonzero(left).tolist(), cells.filter(left).to_pylist(), strict=True):
         try:
-            values[code] = number_of(cell)
+            values[code] = np.nan if feature and feature.is_missing(str(cell)) else number_of(cell)
         except ValueError as cause:
             faults[code] = f"{shown(cell)} {cause}"
             result.unreadable.append(str(cell).strip())

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from functools import partial
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 import pyarrow as pa
 import pyarrow.parquet
@@ -39,9 +39,10 @@ def read_grids(path: Path, sheet: str | None = None) -> list[Grid]:
         if magic == _ZIP:
             with zipfile.ZipFile(path) as archive:
                 limits.check_bytes(sum(member.file_size for member in archive.infolist()))
-                if not {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
+                names = set(archive.namelist())
+                if not {"[Content_Types].xml", "content.xml"} & names:
                     raise DataError("The file is a zip archive. Unpack it, and give the table inside.")
-            return _read_workbook(path, sheet)
+            return _read_workbook(path, sheet, merges="content.xml" not in names)  # those of ods cannot be read
         if magic.startswith(_GZIP):
             with opener() as stream:  # Seeking unpacks without keeping anything.
                 limits.check_bytes(stream.seek(limits.MAX_BYTES + 1))
@@ -70,7 +71,7 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(pa.string()) if as_text else column
 
 
-def _read_workbook(path: Path, wanted: str | None) -> list[Grid]:
+def _read_workbook(path: Path, wanted: str | None, merges: bool = True) -> list[Grid]:
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
         sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         named = [sheet for sheet in sheets if wanted is None or sheet.name.casefold() == wanted.casefold()]
@@ -79,13 +80,29 @@ def _read_workbook(path: Path, wanted: str | None) -> list[Grid]:
             raise DataError(f"The workbook has no sheet {wanted!r}. Its sheets are {names}.")
         grids = []
         for sheet in named:
-            cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
-            limits.check_shape(cells.total_height, cells.total_width)
-            rows = cells.to_python(skip_empty_area=False)
-            columns, _ = columns_of([_text(cell) for cell in row] for row in rows)
+            columns, _ = columns_of([_text(cell) for cell in row] for row in _rows(workbook, sheet.name, merges))
             hidden = sheet.visible != SheetVisibleEnum.Visible
             grids.append(Grid(columns, f"the workbook's sheet {sheet.name!r}", sheet.name, hidden))
     return grids
+
+
+def _rows(workbook: CalamineWorkbook, name: str, merges: bool) -> list[list[Any]]:
+    """A cell merged down over several rows, such as a patient's visits, counts for each of them."""
+    try:
+        cells = workbook.get_sheet_by_name(name, load_merged_cells=merges)
+        limits.check_shape(cells.total_height, cells.total_width)
+    except (DataError, CalamineError) as error:
+        if "limit" not in str(error):
+            raise
+        raise DataError(
+            f"Sheet {name!r}: {str(error).rstrip('.')}. If the table is smaller, a stray cell lies far outside it: "
+            "Ctrl+End finds the corner."
+        ) from None
+    rows: list[list[Any]] = cells.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in cells.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _text(cell: object) -> str:

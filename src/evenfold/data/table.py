@@ -162,7 +162,7 @@ def _refuse_if_unfit(problems: Problems, rows: np.ndarray, training: bool) -> No
     advice = (
         "The file seems to be standardised, rescaled or in other units: give the values as they were measured."
         if as_a_whole and "impossible" in examples[0]
-        else "Correct or empty those cells, or change `possible`, `missing` or `kind` in the contract."
+        else "Correct or empty those cells, or change `possible`, `missing`, `limits` or `kind` in the contract."
     )
     raise DataError(
         f"Impossible or unreadable values in {len(problems):,} of {counted(len(rows), 'row')} "

@@ -18,6 +18,7 @@ Cells: TypeAlias = Sequence[Any] | np.ndarray | pd.Series
 Problems = dict[int, dict[str, str]]
 
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+LIMIT = "^\\s*[<>\u2264\u2265]=?\\s*"
 NO_VALUES = "The row has no value in any column."
 _NUMBER = re.compile(NUMBER)
 _DECIMAL = re.compile(r"(-?)0*([0-9]+?)(?:\.([0-9]*?)0*)?")
@@ -147,10 +148,14 @@ def _numbers(cells: Cells, feature: Feature, problems: Problems) -> Any:
     elif isinstance(cells, pd.Series) and cells.dtype.kind in "fiu":
         return cells.to_numpy(dtype=float, na_value=np.nan)
 
-    words = feature.words
-
     def convert(cell: Any) -> float:
-        return words[cell.strip()] if isinstance(cell, str) and cell.strip() in words else number_of(cell)
+        if not isinstance(cell, str):
+            return number_of(cell)
+        if feature.is_missing(cell):
+            return np.nan
+        if re.fullmatch(r"\D*\d+,\d+\s*", cell):  # in a file, the other cells show what the comma means
+            raise ValueError("is not a number here: write decimals with a point")
+        return number_of(re.sub(LIMIT, "", cell) if feature.limits else cell)
 
     return _converted(cells, convert, float, feature.name, problems)
 

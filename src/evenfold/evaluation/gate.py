@@ -16,6 +16,8 @@ ENOUGH_GROUPS = 10
 # As a share of the new rows.
 MOST_VANISHED = 0.02
 GUESSED = ("runs", "alike")
+SPLIT_BY = {"named": "by named groups", "copies": "by row", "independent": "by row"}
+SPLIT_BY |= dict.fromkeys(GUESSED, "by guessed groups")
 BY_HAND = "Use `evenfold promote` if it should be the champion all the same."
 
 
@@ -90,7 +92,8 @@ def contest(
     classes, ours, theirs = challenger.contract.classes, challenger.evidence, champion.evidence
     keys, accepted = keys_under(champion.contract, features)
     if not _grouped_alike(keys, ours, theirs):
-        return Verdict(False, f"Its rows are grouped differently, so one score may owe to a leak. {BY_HAND}")
+        ways = f"it {SPLIT_BY[ours.grouping]}, the champion {SPLIT_BY[theirs.grouping]}"
+        return Verdict(False, f"Its rows are grouped differently ({ways}), so one score may owe to a leak. {BY_HAND}")
 
     votes = theirs.votes_for(keys)[:, pd.Index(champion.contract.classes).get_indexer(classes)]
     met = np.isin(ours.groups, ours.groups[np.isin(keys, theirs.keys)])

@@ -32,7 +32,7 @@ class Profile:
         numbers = features.drop(columns=list(encoder.codes))
         percentiles = numbers.quantile(np.linspace(0, 1, 101), interpolation="nearest")
         seen = {name: frozenset(map(_checksum, features[name].dropna().unique())) for name in encoder.codes}
-        examples = {name: _typical(features[y == label]) for label, name in enumerate(classes)}
+        examples = {name: _typical(features[y == label], encoder) for label, name in enumerate(classes)}
         sample = features.sample(min(SAMPLE, len(features)), random_state=0)
         reference, weights = _cluster_centres(encoder.encode(columns_of(sample)), encoder.levels)
         return cls({name: percentiles[name].to_numpy() for name in numbers}, seen, examples, reference, weights)
@@ -73,10 +73,11 @@ def _checksum(level: str) -> int:
     return zlib.crc32(level.casefold().encode(errors="replace"))
 
 
-def _typical(rows: pd.DataFrame) -> dict[str, Any]:
+def _typical(rows: pd.DataFrame, encoder: Encoder) -> dict[str, Any]:
     typical: dict[str, Any] = {}
     for name, column in rows.items():
-        present = column.dropna()
+        # A rare level may be somebody's name.
+        present = (column[column.isin(encoder.codes[name])] if name in encoder.codes else column).dropna()
         if present.empty:
             typical[str(name)] = None
         elif pd.api.types.is_numeric_dtype(present):

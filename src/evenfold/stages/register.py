@@ -33,11 +33,11 @@ def run(project: Project) -> None:
         log = RunLog(store, store.experiment_id(name), tags)
         search_run = log.finished("search", model_id=tags["model_id"]) or _log(log, challenger)
         if project.experiment:
-            headline = "Logged as an experiment"
+            known, headline = None, "Logged as an experiment"
             verdict = Verdict(False, "Experiments are not registered. Apply one and run `dvc repro` to try the gate.")
         else:
-            whole = filter(registry.has_files, registry.versions(tags["model_id"]))
-            version = next(whole, None) or _add(registry, challenger, search_run, tags)
+            known = next(filter(registry.has_files, registry.versions(tags["model_id"])), None)
+            version = known or _add(registry, challenger, search_run, tags)
             verdict = _gate(registry, version, challenger)
             headline = _headline(version, verdict)
         report = _report(challenger, headline, verdict)
@@ -45,13 +45,8 @@ def run(project: Project) -> None:
         store.client.log_text(search_run, report, "report.html")
         champion, moves = registry.champion(), registry.history()
     write_text(project.report("report.html"), report)
-    print_summary(
-        challenger,
-        name,
-        f"{headline}. {verdict.reason}",
-        champion,
-        by_hand=bool(moves) and moves[-1]["action"] != "gate",
-    )
+    said = f"{'The model is not new. ' * bool(known)}{headline}. {verdict.reason}"
+    print_summary(challenger, name, said, champion, by_hand=bool(moves) and moves[-1]["action"] != "gate")
 
 
 def _log(log: RunLog, challenger: Challenger) -> str:

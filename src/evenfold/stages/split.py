@@ -25,6 +25,8 @@ def run(project: Project) -> None:
     method, groups = grouping.describe(), len(np.unique(grouping.codes))
     if moved := int(np.sum(held_out & ~from_test_file)):
         method += f" {moved:,} training rows share a group with the test file, and are tested with it instead."
+    if grouping.kind == "alike" and from_test_file.any():
+        method += " The test file may hold the same subjects as the training rows, so trust the outer folds before it."
     summary = {"grouping": grouping.kind, "method": method, "groups": groups, "scheme": settings.split.scheme}
     Split(plan, grouping.codes, summary).save(project)
     holdout = f", and a holdout of {tested:,} rows" if (tested := np.sum(plan[FINAL] == TEST)) else ""

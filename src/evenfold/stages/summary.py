@@ -15,6 +15,7 @@ def print_summary(challenger: Challenger, name: str, verdict: str, champion: str
         challenger.demo,
         f"Balanced accuracy on unseen groups: {metrics['balanced_accuracy']:.3f} (95% interval {interval})",
         "Recall of " + ", ".join(f"{label}: {recall:.3f}" for label, recall in metrics["recall"].items()),
+        "holdout" in metrics and f"On the holdout or test file: {metrics['holdout']['balanced_accuracy']:.3f}",
         verdict,
         champion and f"The champion is version {champion}{', chosen by hand' * by_hand}.",
         f"Report: in the run {experiment}, under `evenfold ui`" if experiment else "Report: reports/report.html",
