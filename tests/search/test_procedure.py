@@ -1,4 +1,5 @@
 import signal
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from support import CLASSES, made_table
 from evenfold.config import SplitSettings, TuneSettings
 from evenfold.data.folds import FINAL, TEST, Units, nested_plan
 from evenfold.data.infer import contract_of_frame
-from evenfold.errors import SearchError
+from evenfold.errors import SearchError, SettingsError
 from evenfold.search import study
 from evenfold.search.nested import run_nested
 from evenfold.search.results import balanced_accuracy
@@ -109,6 +110,12 @@ def test_a_full_disk_is_not_stored_as_a_failed_study(tmp_path, monkeypatch):
         patch.setattr(study, "fit_member", lambda *_: Path("/dev/full").write_text("x"))
         nested(*visits(), Workers(1, store=tmp_path))
     assert nested(*visits(), Workers(1, store=tmp_path))[1] > 0.7
+
+
+def test_a_family_whose_library_is_missing_says_so(monkeypatch):
+    monkeypatch.setitem(sys.modules, "lightgbm", None)
+    with pytest.raises(SettingsError, match="lightgbm cannot run"):
+        nested(*visits())
 
 
 def test_a_killed_worker_gives_advice():

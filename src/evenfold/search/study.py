@@ -80,8 +80,10 @@ def run_study(task: Assignment) -> Study:
 def _attempt(task: Assignment, asked: optuna.Trial, trial: Trial) -> Trial:
     try:
         return _cross_validate(task, asked, trial)
-    except (SettingsError, MemoryError, OSError, ImportError):  # no fault of the trial's, so not to be stored as one
+    except (SettingsError, MemoryError, OSError):  # no fault of the trial's, so not to be stored as one
         raise
+    except ImportError as error:
+        raise SettingsError(f"tune.families: {task.family} cannot run: {error}. Install what it needs.") from None
     except Exception as error:
         return replace(trial, state="failed", error=f"{type(error).__name__}: {error}"[:500])
 

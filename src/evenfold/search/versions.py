@@ -40,7 +40,7 @@ def library_versions() -> dict[str, str]:
 @cache  # so that a long-lived worker answers for the code that it loaded, not for what is now on its disk
 def code_digest(families: tuple[str, ...] = ()) -> str:
     """Of the package's modelling code, its libraries, and any family that the user wrote."""
-    extras = {extra: version(extra) for name in families if (extra := family_named(name).extra)}
+    extras = {extra: version(extra) for name in families if (extra := family_named(name).extra) and name in FAMILIES}
     own: set[Path] = set()
     for name in set(families) - FAMILIES.keys():
         _add_with_imports(sys.modules[name.partition(":")[0]], own)
