@@ -1,18 +1,19 @@
 """Every feature through every interface, on a small and a large made table with categories and gaps."""
 
 import argparse
-import socket
-import subprocess
+import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import numpy as np
 import pandas as pd
-from pipeline import BIN, measure
+from pipeline import measure
 from sklearn.datasets import make_classification
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support import Folder, answers, free_port, wait_until
 
 SIZES = {"small": 600, "large": 300_000}
 MOST_ROWS_IN_A_REQUEST = 50_000
@@ -32,19 +33,6 @@ def timed(call):
     started = time.perf_counter()
     call()
     return time.perf_counter() - started
-
-
-@contextmanager
-def server(project):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    process = subprocess.Popen([BIN / "evenfold", "serve", "--port", str(port)], cwd=project, stderr=subprocess.DEVNULL)
-    try:
-        with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=300) as client:
-            yield client
-    finally:
-        process.terminate()
-        process.wait()
 
 
 def commands(project, old, new):
@@ -68,14 +56,10 @@ def web(project, _, new):
     def post(path, **request):
         return min(timed(lambda: client.post(path, **request).raise_for_status()) for _ in range(3))
 
-    def wait():
-        while True:
-            with suppress(httpx.HTTPError):
-                return client.get("/ping").raise_for_status()
-            time.sleep(0.05)
-
-    with server(project) as client:
-        yield "serve, until it answers", timed(wait)
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    client = httpx.Client(base_url=url, trust_env=False, timeout=300)
+    with client, Folder(project).running("evenfold", "serve", "--port", port):
+        yield "serve, until it answers", timed(lambda: wait_until(lambda: answers(f"{url}/ping")))
         yield "page: one case, explained", post("/page/case", json=case)
         yield "page: a file", post("/page/file", content=many)
         yield "REST: one row", post("/invocations", json={"dataframe_records": [case]})

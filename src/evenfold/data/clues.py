@@ -6,6 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from .labels import MOST_BLANK
+
 _SUBJECTS = (
     "patient|pat|pt|subject|subj|participant|person|individual|mother|child|donor|animal|customer|client|user"
     "|member|student|employee|household|family|account|speaker"
@@ -63,7 +65,7 @@ def is_likely_group(name: str, cells: pd.Series) -> bool:
     """Named like a subject, or like an id that has too many values to be a kind of thing, and repeating."""
     count, rows = cells.nunique(), cells.count()
     # A subject's id that is often blank was written on each subject's first row only.
-    if is_subject_name(name) and count >= 5 and rows < 0.8 * len(cells):
+    if is_subject_name(name) and count >= 5 and cells.isna().mean() > MOST_BLANK:
         return True
     if count == rows or not _could_name_things(cells):
         return False

@@ -15,7 +15,7 @@ from .grid import distinct
 from .values import level_of, listed, shown
 
 BLANK_GROUP = "(blank)"
-_MOST_BLANK = 0.2
+MOST_BLANK = 0.2
 
 
 def class_key(level: str) -> str:
@@ -68,7 +68,7 @@ def read_groups(body: Body, j: int, group: Group, patterns: tuple[str, ...], str
     name, noun = body.names[j], group.noun
     levels, _ = levels_of(body.columns[j])
     blank = levels.isna()
-    if blank.mean() > _MOST_BLANK:
+    if blank.mean() > MOST_BLANK:
         if strict and not blank.all():
             raise DataError(
                 f"{name} is blank in {numbered(body.rows[blank], 5)}, so their {noun} is unknown. "

@@ -153,7 +153,8 @@ def _numbers(cells: Cells, feature: Feature, problems: Problems) -> Any:
             return number_of(cell)
         if feature.is_missing(cell):
             return np.nan
-        if re.fullmatch(r"\D*\d+,\d+\s*", cell):  # in a file, the other cells show what the comma means
+        # In a file, the other cells show what a comma means.
+        if "," in cell and re.fullmatch(r"\D*\d+,\d+\s*", cell):
             raise ValueError("is not a number here: write decimals with a point")
         return number_of(re.sub(LIMIT, "", cell) if feature.limits else cell)
 

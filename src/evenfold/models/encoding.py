@@ -75,7 +75,5 @@ class Encoder:
         if name not in self.codes:
             return values
         codes = self.codes[name]
-        others = {level: codes[known] for level, known in in_known_case(values, codes).items()}
-        return np.fromiter(
-            map((codes | others if others else codes).get, values, repeat(len(codes))), float, len(values)
-        )
+        in_any_case = codes | {level: codes[known] for level, known in in_known_case(values, codes).items()}
+        return np.fromiter(map(in_any_case.get, values, repeat(len(codes))), float, len(values))

@@ -46,8 +46,7 @@ class Registry:
         return demo if demo._model() else real
 
     def champion(self) -> str | None:
-        model = self._model()
-        return str(model.aliases[CHAMPION]) if model and CHAMPION in model.aliases else None
+        return _champion_of(self._model())
 
     def require_champion(self) -> str:
         if version := self.champion():
@@ -146,7 +145,7 @@ class Registry:
 
     def history(self) -> list[Move]:
         model = self._model()
-        return moves_in(model.tags if model else {}, self.champion())
+        return moves_in(model.tags if model else {}, _champion_of(model))
 
     def deposed_twin(self, answers_id: str) -> str | None:
         """A version with these very answers that a person replaced."""
@@ -164,6 +163,10 @@ class Registry:
 
     def _model(self) -> RegisteredModel | None:
         return _unless_absent(self.store.client.get_registered_model, self.name)
+
+
+def _champion_of(model: RegisteredModel | None) -> str | None:
+    return str(model.aliases[CHAMPION]) if model and CHAMPION in model.aliases else None
 
 
 def _unless_absent(get: Callable[[str], Any], name: str) -> Any:
