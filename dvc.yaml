@@ -14,12 +14,7 @@ stages:
     cmd: python pipelines/stage.py split
     deps:
       - work/table
-      - src/evenfold/data/folds.py
-      - src/evenfold/data/grouping.py
-      - src/evenfold/data/nearest.py
-      - src/evenfold/data/runs.py
-      - src/evenfold/stages/outputs.py
-      - src/evenfold/stages/split.py
+      - work/package.txt
     params: [seed, split]
     outs:
       - work/split: {persist: true}
@@ -29,9 +24,7 @@ stages:
       - work/table
       - work/split
       - work/code.json
-      - src/evenfold/models
-      - src/evenfold/search
-      - src/evenfold/stages/tune.py
+      - work/package.txt
     params: [seed, tune]
     outs:
       - work/tune: {persist: true}
@@ -42,11 +35,7 @@ stages:
       - work/account
       - work/split
       - work/tune
-      - src/evenfold/data/folds.py
-      - src/evenfold/data/output.py
-      - src/evenfold/evaluation
-      - src/evenfold/report
-      - src/evenfold/stages/evaluate.py
+      - work/package.txt
     params: [seed, evaluate]
     outs:
       - work/evaluate: {persist: true}

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from evenfold.data.contract import load_contract
-from evenfold.data.example import synthetic_ctg
-from evenfold.data.table import read_table
+from evenfold.readers.contracts import load_contract
+from evenfold.readers.example import synthetic_ctg
+from evenfold.readers.table import read_table
 
 TARGET, TURNS = 3.0, 5
 DIALECTS = {"commas": {}, "semicolons and decimal commas": {"sep": ";", "decimal": ","}}

@@ -22,9 +22,9 @@ import orjson
 import psutil
 
 from evenfold.commands import versions
-from evenfold.data.contract import load_contract
-from evenfold.data.table import read_table
 from evenfold.project import Project
+from evenfold.readers.contracts import load_contract
+from evenfold.readers.table import read_table
 from evenfold.web.limits import MOST_ROWS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

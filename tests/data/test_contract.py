@@ -4,9 +4,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenfold.data.contract import Contract, load_contract
+from evenfold.data.contract import Contract
 from evenfold.data.formulas import evaluate
 from evenfold.errors import SettingsError
+from evenfold.readers.contracts import load_contract
 
 BASE = {"label": {"column": "y", "classes": {"a": [], "b": []}}, "features": [{"name": "x"}]}
 NAMES = st.text(min_size=1) | st.sampled_from(["NO", "1", "null", "1e3", "a: b", "a\x85b", "~", "="])

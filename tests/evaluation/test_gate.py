@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evenfold.data.infer import contract_of_frame
 from evenfold.evaluation.gate import Entrant, Evidence, contest, fit_to_serve, keys_under, votes_of
+from evenfold.profiling.draft import contract_of_frame
 
 CLASSES = ["a", "b"]
 # Twenty groups of four rows. The champion knows the first ten, but not the last row of each.

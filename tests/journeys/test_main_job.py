@@ -10,8 +10,8 @@ import pytest
 from support import CLASSES, SMALL_SEARCH, Folder, free_port, made_table, registry_of
 
 from evenfold import EvenfoldClassifier
-from evenfold.data.contract import load_contract
 from evenfold.models import storage
+from evenfold.readers.contracts import load_contract
 
 NEW = made_table(7, patients=10).drop(columns=["patient", "state"]).replace("None", "roof")
 

@@ -19,7 +19,7 @@ X = pandas.read_csv("new.csv").drop(columns=["patient", "state"]).astype({"age":
 with open("fitted.pkl", "rb") as file:
     print(pickle.load(file).answer(X).to_csv())
 """
-RELEASES = {"0.1.0": "9368d57"}
+RELEASES = {"0.2.0": "e9e2af9"}
 
 
 @pytest.mark.parametrize("release", RELEASES)

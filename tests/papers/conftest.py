@@ -1,10 +1,10 @@
 import pytest
 
-from evenfold.data.contract import load_contract
-from evenfold.data.example import synthetic_ctg
-from evenfold.data.table import read_table
 from evenfold.papers.plan import Plan
 from evenfold.papers.protocol import Paper
+from evenfold.readers.contracts import load_contract
+from evenfold.readers.example import synthetic_ctg
+from evenfold.readers.table import read_table
 
 
 @pytest.fixture(scope="session")

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenfold.data.folds import Units
 from evenfold.report.charts import Axis, history_panels
 from evenfold.report.columns import correlations, spreads
 from evenfold.report.privacy import without_cells
 from evenfold.report.render import percent
 from evenfold.report.verdict import NOT_COMPARED, with_verdict
+from evenfold.splitting.folds import Units
 
 
 def test_a_verdict_replaces_the_last_one_and_shows_the_change():

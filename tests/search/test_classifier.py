@@ -7,9 +7,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import made_table
 
 from evenfold import EvenfoldClassifier
-from evenfold.data.contract import load_contract
-from evenfold.data.example import synthetic_ctg
 from evenfold.errors import DataError
+from evenfold.readers.contracts import load_contract
+from evenfold.readers.example import synthetic_ctg
 
 SMALL = {"n_jobs": 1, "tune": {"families": ["logistic_regression"], "trials": 1}}
 

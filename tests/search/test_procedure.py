@@ -8,13 +8,13 @@ import pytest
 from support import CLASSES, made_table
 
 from evenfold.config import SplitSettings, TuneSettings
-from evenfold.data.folds import FINAL, TEST, Units, nested_plan
-from evenfold.data.infer import contract_of_frame
 from evenfold.errors import SearchError, SettingsError
+from evenfold.profiling.draft import contract_of_frame
 from evenfold.search import study
 from evenfold.search.nested import run_nested
 from evenfold.search.results import balanced_accuracy
 from evenfold.search.workers import Job, Workers
+from evenfold.splitting.folds import FINAL, TEST, Units, nested_plan
 
 SMALL = {"families": ["lightgbm", "logistic_regression"], "trials": 2}
 

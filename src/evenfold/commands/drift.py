@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..data.grouping import group_rows
-from ..data.spelling import in_known_case, respelt
-from ..data.table import Table
-from ..evaluation.drift import SMALLEST_SHIFT, shifts
+from ..data.letter_case import in_known_case, respelt
 from ..evaluation.gate import Evidence, keys_under
 from ..files import replacing
+from ..monitoring.drift import SMALLEST_SHIFT, shifts
 from ..project import Project
-from ..serving.batch import score_table
-from ..serving.stored import StoredModel
-from .scoring import read_to_score
+from ..readers.table import Table
+from ..scoring import score_table
+from ..splitting.grouping import group_rows
+from ..tracking.stored_model import StoredModel
+from .predict import read_to_score
 from .tables import check_output
 from .versions import champion_with_evidence
 
@@ -29,7 +29,7 @@ class Drift:
 
 
 def drift(project: Project, file: Path, sheet: str | None, plot: Path) -> Drift:
-    from ..report.drift import plot_shifts
+    from ..monitoring.plot import plot_shifts
 
     check_output(file, plot)
     model, evidence = champion_with_evidence(project)

@@ -59,16 +59,11 @@ def _write(folder: Path, files: dict[str, str], settings: dict[tuple[str, str], 
         (folder / name).write_text(text, encoding="utf-8")
     yaml = YAML()  # keeps the comments
     yaml.width = 200
-    yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.representer.add_representer(type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null"))
-    params, pipeline = yaml.load(folder / PARAMS_FILE), yaml.load(folder / "dvc.yaml")
+    params = yaml.load(folder / PARAMS_FILE)
     for (section, key), value in settings.items():
         params[section][key] = DoubleQuotedScalarString(value)
-    for stage in pipeline["stages"].values():
-        if any(path.startswith("src/") for path in stage.get("deps", [])):
-            stage["deps"] = [*(path for path in stage["deps"] if not path.startswith("src/")), "work/package.txt"]
     yaml.dump(params, folder / PARAMS_FILE)
-    yaml.dump(pipeline, folder / "dvc.yaml")
     if shutil.which("git") and not _in_git(folder):
         # `dvc exp` needs a commit. Where git has no name for the user, the project works without one.
         for step in (["init"], ["add", "--", *COPIED, *files], ["commit", "-m", "Start an Evenfold project"]):

@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 
 from ..config import PARAMS_FILE, Settings, SplitSettings
-from ..data.audit import audit
-from ..data.contract import Contract, contract_path, load_contract
-from ..data.folds import Units, nested_plan
-from ..data.grouping import group_rows
-from ..data.infer import infer_contract
-from ..data.output import write_csv
-from ..data.table import Table, read_table
+from ..data.contract import Contract
 from ..errors import SettingsError
 from ..files import replacing
+from ..profiling.audit import audit
+from ..profiling.draft import infer_contract
 from ..project import Project
+from ..readers.contracts import contract_path, load_contract
+from ..readers.table import Table, read_table
+from ..splitting.folds import Units, nested_plan
+from ..splitting.grouping import group_rows
+from ..spreadsheet import write_csv
 
 
 def check(project: Project, file: Path, contract_name: str | None, sheet: str | None, output: Path | None) -> list[str]:

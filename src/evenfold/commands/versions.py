@@ -9,9 +9,9 @@ from typing import Any, Literal
 from ..errors import RegistryError
 from ..evaluation.gate import Evidence
 from ..project import Project
-from ..serving.stored import StoredModel
 from ..tracking.registry import Registry
 from ..tracking.store import open_store
+from ..tracking.stored_model import StoredModel
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""Tables: contracts, readers, the audit and the fold plan."""
+"""What a row is: the contract, its formulas and rules, and the parser of cells."""

@@ -2,13 +2,11 @@
 
 import re
 from collections import Counter
-from pathlib import Path
 from typing import Literal, Self
 
 import yaml
 from pydantic import Field, model_validator
 
-from ..errors import SettingsError
 from ..schema import Strict
 from .formulas import names_in
 
@@ -156,20 +154,3 @@ class _Dumper(yaml.SafeDumper):
 def _once(names: list[str], fault: str) -> None:
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise ValueError(f"{twice[0]!r} {fault}")
-
-
-def load_contract(name_or_path: str | Path) -> Contract:
-    return Contract.from_yaml(contract_path(name_or_path))
-
-
-def contract_path(name_or_path: str | Path) -> Path:
-    """A contract's file, or that of one that comes with Evenfold by its name, such as "ctg"."""
-    from ..template import TEMPLATE  # A stored model carries this module, but no template.
-
-    shipped = {path.stem: path for path in (TEMPLATE / "pipelines" / "contracts").glob("*.yaml")}
-    path = shipped.get(str(name_or_path), Path(name_or_path))
-    if not path.is_file():
-        raise SettingsError(
-            f"There is no contract {name_or_path}. Give a YAML file, or one of: {', '.join(sorted(shipped))}."
-        )
-    return path

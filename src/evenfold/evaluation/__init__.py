@@ -1,1 +1,1 @@
-"""What predictions say about a model: metrics, intervals, comparisons, the gate and drift."""
+"""Statistics on predictions: metrics, intervals, comparisons and the gate."""

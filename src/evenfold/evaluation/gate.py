@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.cells import check_columns, listed
 from ..data.contract import Contract
-from ..data.grouping import row_keys
-from ..data.values import check_columns, listed
+from ..splitting.grouping import row_keys
 
 # In each class, a comparison needs this many groups, or half of those that the challenger was tested on.
 ENOUGH_GROUPS = 10

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..data import formulas
 from ..data.contract import Contract
-from ..data.spelling import in_known_case
+from ..data.letter_case import in_known_case
 
 Columns = Mapping[str, np.ndarray]
 

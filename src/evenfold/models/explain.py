@@ -1,14 +1,13 @@
 """Why a row got its risks. Both methods call the whole served model, so ensembles and derived features count."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..errors import DataError
+from .profile import Profile
 
-if TYPE_CHECKING:
-    from .predictor import Predictor
+Risks = Callable[[np.ndarray], np.ndarray]
 
 METHODS = ("shap", "lime")
 MOST_ROWS = 1000
@@ -22,25 +21,16 @@ def check_request(method: str, rows: int) -> None:
         raise DataError(f"At most {MOST_ROWS:,} rows can be explained at once, and there are {rows:,}.")
 
 
-def explain_rows(predictor: "Predictor", inputs: np.ndarray, labels: np.ndarray, method: str) -> list[dict[str, Any]]:
-    """For each row, what moved the risk of its predicted class away from `base`."""
-    check_request(method, len(inputs))
-    explanations = []
-    for row, label in zip(inputs, labels, strict=True):
-        base, contributions = (_shap if method == "shap" else _lime)(predictor, row, label)
-        explanations.append(
-            {
-                "method": method,
-                "class": predictor.contract.classes[label],
-                "base": float(base),
-                "contributions": dict(zip(predictor.encoder.inputs, contributions.tolist(), strict=True)),
-            }
-        )
-    return explanations
+def explain_row(risks: Risks, profile: Profile, row: np.ndarray, label: int, method: str) -> tuple[float, np.ndarray]:
+    """A base risk of the class, and how far each of the row's values moved the risk away from it."""
+    if method == "lime":
+        return _lime(risks, profile, row, label)
+    base, contributions = shapley_values(risks, row, profile.reference, profile.reference_weights)
+    return base[label], contributions[:, label]
 
 
 def shapley_values(
-    risks: Callable[[np.ndarray], np.ndarray],
+    risks: Risks,
     row: np.ndarray,
     reference: np.ndarray,
     weights: np.ndarray,
@@ -62,13 +52,7 @@ def shapley_values(
     return weights @ along[:, 0, 0], np.tensordot(weights, gains, axes=1)
 
 
-def _shap(predictor: "Predictor", row: np.ndarray, label: int) -> tuple[float, np.ndarray]:
-    profile = predictor.profile
-    base, contributions = shapley_values(predictor.risks, row, profile.reference, profile.reference_weights)
-    return base[label], contributions[:, label]
-
-
-def _lime(predictor: "Predictor", row: np.ndarray, label: int) -> tuple[float, np.ndarray]:
+def _lime(risks: Risks, profile: Profile, row: np.ndarray, label: int) -> tuple[float, np.ndarray]:
     try:
         from lime.lime_base import LimeBase
     except ImportError:
@@ -76,13 +60,13 @@ def _lime(predictor: "Predictor", row: np.ndarray, label: int) -> tuple[float, n
 
     # LIME's tabular front end needs the training rows and cannot take gaps, so its core is fed directly:
     # neighbours keep each of the row's values, or take a reference row's.
-    random, profile = np.random.default_rng(0), predictor.profile
+    random = np.random.default_rng(0)
     kept = random.random((EVALUATIONS // 2, len(row))) < random.random((EVALUATIONS // 2, 1))
     others = random.choice(profile.reference, len(kept), p=profile.reference_weights)
-    risks = predictor.risks(np.where(kept, row, others))
+    nearby = risks(np.where(kept, row, others))
     explainer = LimeBase(lambda distance: np.exp(-(distance**2) / (2 * 0.75**2 * len(row))), random_state=0)
     distances = np.sqrt((~kept).sum(axis=1))
     base, weights, *_ = explainer.explain_instance_with_data(
-        kept.astype(float), risks, distances, label, len(row), feature_selection="none"
+        kept.astype(float), nearby, distances, label, len(row), feature_selection="none"
     )
     return base, np.array([weight for _, weight in sorted(weights)])

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from joblib import cpu_count
 
+from ..data.cells import check_columns
 from ..data.contract import Contract
-from ..data.values import check_columns
 from ..errors import DataError
 from .calibration import Calibration
 from .combining import Combiner
 from .decision import DecisionRule
 from .encoding import Encoder
-from .explain import explain_rows
+from .explain import check_request, explain_row
 from .member import Member
 from .profile import Profile
 
@@ -87,5 +87,18 @@ class Predictor:
         answer["plausible"] = [list(compress(classes, row)) for row in plausible.tolist()]
         answer["warnings"] = [warnings.get(row, []) for row in range(len(inputs))]
         if explain:
-            answer["explanation"] = explain_rows(self, inputs, predictions, explain)
+            check_request(explain, len(inputs))
+            answer["explanation"] = [
+                self._explanation(*each, explain) for each in zip(inputs, predictions, strict=True)
+            ]
         return answer
+
+    def _explanation(self, row: np.ndarray, label: int, method: str) -> dict[str, Any]:
+        base, contributions = explain_row(self.risks, self.profile, row, label, method)
+        values = dict(zip(self.encoder.inputs, contributions.tolist(), strict=True))
+        return {
+            "method": method,
+            "class": self.contract.classes[label],
+            "base": float(base),
+            "contributions": values,
+        }

@@ -37,14 +37,6 @@ class Profile:
         reference, weights = _cluster_centres(encoder.encode(columns_of(sample)), encoder.levels)
         return cls({name: percentiles[name].to_numpy() for name in numbers}, seen, examples, reference, weights)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # 0.1.0 pickled the levels themselves.
-        seen = {
-            name: frozenset(_checksum(one) if isinstance(one, str) else one for one in levels)
-            for name, levels in state["seen"].items()
-        }
-        vars(self).update(state, seen=seen)
-
     @cached_property
     def _ranges(self) -> np.ndarray:
         """As two rows of a matrix, so that all ranges are checked at once."""

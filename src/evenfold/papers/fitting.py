@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from ..config import SplitSettings, TuneSettings
-from ..data.folds import inner_folds
 from ..models.encoding import columns_of
 from ..models.families.networks import validation_rows
 from ..models.member import Recipe, fit_member
 from ..search.procedure import TrainingSet, run_procedure
 from ..search.study import Assignment, Sample, run_study
 from ..search.workers import Workers
+from ..splitting.folds import inner_folds
 from .protocol import DEFAULT, Method
 from .rows import Rows, thin
 

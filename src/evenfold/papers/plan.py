@@ -9,9 +9,9 @@ import pandas as pd
 
 from ..config import TuneSettings
 from ..data.contract import Contract
-from ..data.table import Table
 from ..models.combining import Blend
 from ..models.member import Recipe
+from ..readers.table import Table
 from ..search import selection
 from ..search.results import Study, Trial, balanced_accuracy
 from ..search.workers import Job, Workers

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..data.contract import Contract
-from ..data.folds import Units, outer_splits
-from ..data.table import Table
 from ..errors import DataError
 from ..models.preparation import Cleaning
 from ..models.resampling import resample, thin_large_classes
+from ..readers.table import Table
+from ..splitting.folds import Units, outer_splits
 from .protocol import Cell, Setup
 
 

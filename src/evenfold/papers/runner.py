@@ -7,13 +7,13 @@ from pathlib import Path
 
 import joblib
 
-from ..data.contract import load_contract
-from ..data.example import find_ctg
-from ..data.table import read_table
 from ..errors import DataError
 from ..files import write_text
 from ..progress import progress_bar
 from ..project import Project
+from ..readers.contracts import load_contract
+from ..readers.example import find_ctg
+from ..readers.table import read_table
 from ..search.versions import code_digest
 from ..search.workers import Workers
 from ..tracking.runs import RunLog, git_commit

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..data.folds import Units
 from ..evaluation.disclosure import common_levels, large_enough
 from ..models.resampling import thin_large_classes
+from ..splitting.folds import Units
 from .charts import MOST_LINES, Axis
 
 MOST_ROWS = 20_000

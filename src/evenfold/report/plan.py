@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..data.folds import FINAL, TEST, Units
 from ..evaluation.comparisons import scores_by_set
 from ..evaluation.scored import Scored
+from ..splitting.folds import FINAL, TEST, Units
 
 MOST_FOLDS = 12
 

@@ -9,19 +9,19 @@ import pandas as pd
 
 from ..config import Settings
 from ..data.contract import Contract
-from ..data.folds import FINAL, Units
 from ..evaluation.comparisons import Standing
-from ..evaluation.importance import Importance
-from ..evaluation.leakage import split_both_ways
 from ..evaluation.metrics import Decisions, Performance, mean_cost
 from ..evaluation.scored import Scored
 from ..evaluation.subgroups import break_down
-from ..evaluation.trials import Search
 from ..models.predictor import Predictor
+from ..splitting.folds import FINAL, Units
 from . import charts
 from .columns import correlations, spreads
+from .importance import Importance
 from .plan import folds_of
 from .privacy import without_cells
+from .row_split import split_both_ways
+from .trials import Search
 
 SUSPICIOUSLY_GOOD = 0.98
 FEW_GROUPS = 20

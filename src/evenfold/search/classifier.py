@@ -12,13 +12,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from ..config import SplitSettings, TuneSettings
-from ..data.contract import Contract, load_contract
-from ..data.folds import Units, inner_folds
-from ..data.frames import cells_of, features_of, labels_of
-from ..data.grouping import group_rows
-from ..data.infer import contract_of_frame
-from ..data.values import check_columns
+from ..data.cells import check_columns
+from ..data.contract import Contract
 from ..errors import DataError
+from ..profiling.draft import contract_of_frame
+from ..readers.contracts import load_contract
+from ..readers.frames import cells_of, features_of, labels_of
+from ..splitting.folds import Units, inner_folds
+from ..splitting.grouping import group_rows
 from .checks import check_settings
 from .cluster import connect
 from .procedure import TrainingSet, run_procedure

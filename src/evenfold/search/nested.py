@@ -7,8 +7,8 @@ import pandas as pd
 
 from ..config import TuneSettings
 from ..data.contract import Contract
-from ..data.folds import FINAL, TEST
 from ..models.encoding import columns_of
+from ..splitting.folds import FINAL, TEST
 from .procedure import TrainingSet, run_procedure
 from .results import Outcome
 from .workers import Workers

@@ -10,7 +10,6 @@ import pandas as pd
 
 from ..config import TuneSettings
 from ..data.contract import Contract
-from ..data.grouping import row_keys
 from ..models.decision import DecisionRule, conformal_thresholds
 from ..models.encoding import Encoder, columns_of
 from ..models.families import family_named
@@ -18,6 +17,7 @@ from ..models.member import Member, Recipe, fit_member
 from ..models.predictor import Ensemble, Predictor, at_prevalence
 from ..models.profile import Profile
 from ..models.resampling import thin_large_classes
+from ..splitting.grouping import row_keys
 from . import budget, selection
 from .results import Candidate, Outcome, Study, Trial
 from .study import Assignment, Sample, run_study

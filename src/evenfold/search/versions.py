@@ -10,7 +10,7 @@ from types import ModuleType
 
 from ..files import digest
 from ..models.families import FAMILIES, family_named
-from ..template import PACKAGE, package_files
+from ..template import PACKAGE, package_files, shipped_files
 
 LIBRARIES = (
     "catboost",
@@ -22,14 +22,6 @@ LIBRARIES = (
     "scikit-learn",
     "scipy",
     "xgboost" if sys.platform == "darwin" else "xgboost-cpu",
-)
-MODEL_CODE = (
-    "models/**/*.py",
-    "search/*.py",
-    "data/contract.py",
-    "data/formulas.py",
-    "data/spelling.py",
-    "data/values.py",
 )
 
 
@@ -44,7 +36,7 @@ def code_digest(families: tuple[str, ...] = ()) -> str:
     own: set[Path] = set()
     for name in set(families) - FAMILIES.keys():
         _add_with_imports(sys.modules[name.partition(":")[0]], own)
-    return digest([*package_files(*MODEL_CODE), *sorted(own)], str(library_versions() | extras))
+    return digest([*shipped_files(), *package_files("search/*.py"), *sorted(own)], str(library_versions() | extras))
 
 
 def _add_with_imports(module: ModuleType, files: set[Path]) -> None:

@@ -8,11 +8,11 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from ..data.folds import FINAL
-from ..evaluation.drift import baseline_of
 from ..evaluation.gate import Entrant, Evidence, keys_under, votes_of
 from ..files import read_json
+from ..monitoring.drift import baseline_of
 from ..project import Project
+from ..splitting.folds import FINAL
 from .outputs import Ingested, Split, Tuned
 
 

@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from ..data.folds import FINAL, repeat_and_fold
-from ..data.output import write_csv
 from ..evaluation.comparisons import leaderboard
 from ..evaluation.metrics import Performance
 from ..evaluation.scored import Scored
@@ -18,6 +16,8 @@ from ..project import Project
 from ..report.plan import tested_share
 from ..report.render import render
 from ..report.summary import Run, summarise
+from ..splitting.folds import FINAL, repeat_and_fold
+from ..spreadsheet import write_csv
 from .outputs import Ingested, Split, Tuned
 
 

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ..config import EXAMPLE_SOURCE, require_classes
-from ..data.audit import audit
-from ..data.contract import Contract, load_contract
-from ..data.example import find_ctg, synthetic_ctg
-from ..data.table import Table, read_table
+from ..data.contract import Contract
 from ..errors import DataError, SettingsError
 from ..files import digest, write_json, write_text
+from ..profiling.audit import audit
 from ..project import Project
+from ..readers.contracts import load_contract
+from ..readers.example import find_ctg, synthetic_ctg
+from ..readers.table import Table, read_table
 from ..search.checks import check_settings
 from ..search.versions import code_digest, library_versions
 from ..template import package_files

@@ -45,7 +45,7 @@ class Ingested:
 @dataclass(frozen=True)
 class Split:
     plan: pd.DataFrame
-    """See `data.folds`."""
+    """See `splitting.folds`."""
     groups: np.ndarray
     summary: dict[str, Any]
     """grouping (its kind), method (a sentence), groups and scheme."""

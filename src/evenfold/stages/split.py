@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..data.folds import FINAL, TEST, Units, nested_plan
-from ..data.grouping import group_rows, row_keys
 from ..project import Project
+from ..splitting.folds import FINAL, TEST, Units, nested_plan
+from ..splitting.grouping import group_rows, row_keys
 from .outputs import Ingested, Split
 
 

@@ -4,8 +4,6 @@ from itertools import islice
 
 import joblib
 
-from ..data.folds import FINAL
-from ..data.grouping import row_keys
 from ..files import read_json
 from ..models import storage
 from ..progress import progress_bar
@@ -13,6 +11,8 @@ from ..project import Project
 from ..search.cluster import connect
 from ..search.nested import run_nested
 from ..search.workers import Workers
+from ..splitting.folds import FINAL
+from ..splitting.grouping import row_keys
 from .outputs import Ingested, Split, Tuned
 
 

@@ -1,1 +1,1 @@
-"""All that touches MLflow: the store, runs, the registry and the served model."""
+"""MLflow: the store, runs, the registry, and the format of a stored model."""

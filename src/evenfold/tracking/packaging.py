@@ -16,24 +16,9 @@ from mlflow.types.schema import Array, DataType
 from ..data.contract import Contract
 from ..files import digest, write_json
 from ..models import storage
-from ..serving.card import Card
-from ..template import PACKAGE, package_files
+from ..template import PACKAGE, shipped_files
+from .card import Card
 
-RUNTIME = (
-    "__init__.py",
-    "config.py",
-    "errors.py",
-    "files.py",
-    "schema.py",
-    "data/__init__.py",
-    "data/contract.py",
-    "data/formulas.py",
-    "data/spelling.py",
-    "data/values.py",
-    "models/**/*.py",
-    "tracking/__init__.py",
-    "tracking/served.py",
-)
 ALWAYS_REQUIRED = ("joblib", "mlflow", "numpy", "pandas", "pydantic", "pyyaml", "scikit-learn", "scipy", "lime")
 
 
@@ -51,7 +36,7 @@ def build_model(folder: Path, model_file: Path, report: str, **facts: Any) -> Ca
         (data / "report.html").write_text(report, encoding="utf-8")
         mlflow.pyfunc.save_model(
             folder,
-            loader_module=f"{code.name}.tracking.served",
+            loader_module=f"{code.name}.models.pyfunc",
             data_path=str(data),
             code_paths=[str(path) for path in (code, *own_modules)],
             signature=_signature(card.contract),
@@ -63,7 +48,7 @@ def build_model(folder: Path, model_file: Path, report: str, **facts: Any) -> Ca
 
 def _copy_code(into: Path, own_modules: list[Path]) -> Path:
     """The copy is named after its content, because an imported package of the same name would win over it."""
-    files = {path: path.relative_to(PACKAGE) for path in package_files(*RUNTIME)}
+    files = {path: path.relative_to(PACKAGE) for path in shipped_files()}
     for module in own_modules:
         for path in sorted(module.rglob("*")) if module.is_dir() else [module]:
             if path.is_file() and path.suffix != ".pyc":

@@ -21,10 +21,10 @@ from ..errors import RegistryError
 from ..evaluation.gate import Evidence
 from ..files import read_json, write_json, write_text
 from ..project import DEMO_SUFFIX, Project
-from ..serving.stored import StoredModel
 from .evidence import load_evidence
 from .history import PREFIX, Move, line_of_champions, moves_in
 from .store import Store
+from .stored_model import StoredModel
 
 CHAMPION = "champion"
 

@@ -14,7 +14,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
 from ..errors import DataError
-from ..serving.stored import StoredModel
+from ..tracking.stored_model import StoredModel
 from . import page, protocol
 from .access import Access, Guard
 from .champion import Champion

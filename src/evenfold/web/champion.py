@@ -6,9 +6,9 @@ import time
 
 from ..errors import EvenfoldError
 from ..project import Project
-from ..serving.stored import StoredModel
 from ..tracking.registry import Registry
 from ..tracking.store import open_store
+from ..tracking.stored_model import StoredModel
 from .limits import Refusal
 from .metrics import FOLLOWING, MODEL, log
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..data.contract import Feature
 from ..models.explain import METHODS, MOST_ROWS
-from ..serving.card import Card
+from ..tracking.card import Card
 from .protocol import CSV, FORMS, JSON
 
 TEXT, NUMBER = {"type": "string"}, {"type": "number"}

@@ -13,13 +13,13 @@ import numpy as np
 import orjson
 import pandas as pd
 
+from ..data.cells import check_columns
 from ..data.contract import Contract
-from ..data.output import write_csv
-from ..data.table import Table, read_table
-from ..data.values import check_columns
 from ..errors import DataError, EvenfoldError
-from ..serving.batch import as_spreadsheet, score_table
-from ..serving.stored import StoredModel
+from ..readers.table import Table, read_table
+from ..scoring import as_spreadsheet, score_table
+from ..spreadsheet import write_csv
+from ..tracking.stored_model import StoredModel
 from .limits import MOST_BYTES, MOST_ROWS, check_rows
 from .protocol import load_json
 from .workers import Reply

@@ -11,10 +11,10 @@ from typing import Any
 
 import orjson
 
-from ..data.values import listed, shown
+from ..data.cells import listed, shown
 from ..errors import DataError
 from ..models.explain import check_request
-from ..serving.stored import StoredModel
+from ..tracking.stored_model import StoredModel
 from .limits import MOST_ROWS, Refusal, check_rows
 from .workers import Reply
 

@@ -11,8 +11,8 @@ from weakref import WeakKeyDictionary
 import anyio
 import anyio.to_process
 
-from ..data import limits as reader_limits
-from ..serving.stored import StoredModel
+from ..readers import limits as reader_limits
+from ..tracking.stored_model import StoredModel
 from .limits import MOST_CELLS, MOST_ROWS, MOST_SECONDS, MOST_UNPACKED_BYTES, MOST_WAITING, Refusal
 
 

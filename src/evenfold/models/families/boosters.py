@@ -95,10 +95,8 @@ class XGBoost(Booster):
         return vars(self) | {"model": (type(self.model), self.model.save_raw())}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if isinstance(self.model, tuple):  # 0.1.0 pickled the booster itself
-            booster, content = self.model
-            self.model = booster({"nthread": 1}, model_file=content)
+        booster, content = state["model"]
+        vars(self).update(state, model=booster({"nthread": 1}, model_file=content))
 
     def importances(self) -> np.ndarray:
         gains = self.model.get_score(importance_type="total_gain")

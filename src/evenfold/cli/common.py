@@ -1,0 +1,26 @@
+"""Arguments and helpers that several commands share."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from ..project import Project
+
+File = Annotated[Path, Argument(help="A CSV, TSV, xls, xlsx, ods or Parquet file.", metavar="FILE")]
+Sheet = Annotated[str | None, Option(help="The workbook's sheet, if the one found is not the right one.")]
+ContractName = Annotated[str | None, Option(help="ctg, or the path of a contract.")]
+
+
+def here() -> "Project":
+    from ..project import Project
+
+    return Project.here()
+
+
+def say(lines: Iterable[str], aside: bool = False) -> None:
+    for line in lines:
+        print(line, file=sys.stderr if aside else sys.stdout)

@@ -1,0 +1,36 @@
+"""Commands that use the champion."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Option
+
+from .common import File, Sheet, here, say
+
+app = typer.Typer()
+
+
+@app.command()
+def predict(
+    file: File,
+    output: Annotated[Path | None, Option("--output", "-o", help="A CSV file. Default: standard output.")] = None,
+    explain: Annotated[bool, Option("--explain", help="Add each column's contribution.")] = False,
+    method: Annotated[Literal["shap", "lime"], Option(help="How --explain explains.")] = "shap",
+    sheet: Sheet = None,
+) -> None:
+    """Score a file with the champion."""
+    from ..commands import predict as command
+
+    say(command.predict(here(), file, sheet, output, method if explain else None), aside=output is None)
+
+
+@app.command()
+def serve(
+    port: Annotated[int, Option(min=1, max=65535)] = 8000,
+    host: Annotated[str, Option(help="Any but a loopback address needs EVENFOLD_TOKEN.")] = "127.0.0.1",
+) -> None:
+    """Serve the page and the REST endpoint, following the champion."""
+    from ..web import server
+
+    server.serve(here(), host, port)

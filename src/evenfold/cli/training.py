@@ -1,0 +1,55 @@
+"""Commands that make and train a project."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from .common import ContractName, File, Sheet, here, say
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    data: Annotated[Path | None, Option(help="Your table. Without it, the CTG example.")] = None,
+    contract: ContractName = None,
+    target: Annotated[str | None, Option(help="The column to predict.")] = None,
+    group: Annotated[str | None, Option(help="The column that names the patient or other subject.")] = None,
+    sheet: Sheet = None,
+) -> None:
+    """Make a new project."""
+    from ..commands import projects
+
+    say([*projects.init(folder, data, contract, target, group, sheet), f"Next, in {folder}: evenfold run"])
+
+
+@app.command()
+def check(
+    file: File,
+    contract: ContractName = None,
+    sheet: Sheet = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write the table as it was read.")] = None,
+) -> None:
+    """Say how a file is read, and fail where ingest would."""
+    from ..commands import tables
+
+    say(tables.check(here(), file, contract, sheet, output))
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(context: typer.Context) -> None:
+    """Run the pipeline. This is `dvc repro`, and takes its arguments."""
+    from ..commands import projects
+
+    projects.run(here(), context.args)
+
+
+@app.command()
+def papers(study: Annotated[str | None, Argument(help="A to E, or best. Default: all.")] = None) -> None:
+    """Run the published CTG studies, as published and without leaks."""
+    from ..papers import runner
+
+    runner.run(here(), study)

@@ -1,0 +1,1 @@
+"""New rows, compared with a model's training rows."""

@@ -1,0 +1,85 @@
+"""Totals, averages and remarks below a table. A row goes only on evidence: gaps alone are none."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from .numerals import looks_numeric, looks_wordy, read_numbers
+from .raw_table import Body
+from .sheet import rows_of
+
+_TAIL_ROWS = 25
+_CAPTION = re.compile(
+    r"(grand |sub)?(totals?|totale|totaal|sum|summe|suma|gesamt|mean|average|avg|mittelwert|moyenne|media|median"
+    r"|min|minimum|max|maximum|std|sd|stdev|count|n)\b.{0,20}",
+    re.IGNORECASE,
+)
+_EXACT: list[Callable[[np.ndarray], float]] = [np.sum, np.mean]
+# A real row can equal these by chance.
+_COMMON: list[Callable[[np.ndarray], float]] = [np.min, np.max, np.median, np.size, np.std, lambda v: v.std(ddof=1)]
+
+
+def drop_footer(body: Body, used: list[int]) -> None:
+    """Leave out the summary rows at the end. Only the `used` columns are asked for arithmetic."""
+    height = len(body.rows)
+    start = max(1, height - _TAIL_ROWS)
+    tail = rows_of(body.columns, start, _TAIL_ROWS)
+    head = list(zip(*rows_of(body.columns, 0, max(1, min(50, height // 2))), strict=True))
+    usually_filled = [j for j, cells in enumerate(head) if sum(map(bool, cells)) > 0.9 * len(cells)]
+    numeric = [any(map(looks_numeric, cells)) and not any(map(looks_wordy, cells)) for cells in head]
+
+    def caption(row: list[str]) -> int | None:
+        j = next(j for j, cell in enumerate([*row, "?"]) if cell)
+        return j if j < len(row) and _CAPTION.fullmatch(row[j]) and row[j] not in head[j] else None
+
+    @cache
+    def numbers(j: int) -> np.ndarray:
+        return read_numbers(body.columns[j], body.separator, guess=True).values
+
+    def agrees(position: int, cells: list[int], statistics: list[Callable], misses: int = 0) -> bool:
+        """Whether one statistic of the rows above gives these cells, to the digits that they show."""
+        for statistic in statistics:
+            wrong = 0
+            for j in cells:
+                above = np.delete(numbers(j)[:position], footer)
+                above = above[np.isfinite(above)]
+                digits = len((re.findall(r"[.,](\d+)$", tail[position - start][j]) or [""])[0])
+                slack = 0.51 * 10.0**-digits if digits or misses or statistic is np.sum else 0
+                wrong += len(above) < 2 or not np.isclose(statistic(above), numbers(j)[position], 1e-9, slack)
+                if wrong > misses:
+                    break
+            else:
+                return bool(cells)
+        return False
+
+    def is_footer(position: int, row: list[str]) -> bool:
+        filled = [j for j, cell in enumerate(row) if cell]
+        figures = [j for j in used if looks_numeric(row[j])]
+        apart = position - 1 in footer or body.rows[position] - body.rows[position - 1] > 1
+        if (j := caption(row)) is not None:
+            return numeric[j] or len(filled) == 1 or agrees(position, figures, _EXACT + _COMMON, len(figures) // 4)
+        if len(filled) == 1 and len(row) > 2 and looks_wordy(remark := row[filled[0]]):
+            is_prose = " " in remark and not any(" " in cell for cell in head[filled[0]])
+            return is_prose or apart or remark.startswith("```")
+        if position < 10 or any(looks_wordy(cell) for cell in row):
+            return False
+        telling = len({row[j] for j in figures} - {"0", "1"})
+        precise = any(len(row[j]) > 6 for j in figures)
+        statistics = _EXACT if apart or precise or telling >= 3 else []
+        return agrees(
+            position, figures, statistics + (_COMMON if len(figures) >= 3 and (apart or telling >= 5) else [])
+        )
+
+    first = height
+    while first > start:
+        row = tail[first - 1 - start]
+        if caption(row) is None and all(row[j] for j in usually_filled):
+            break
+        first -= 1
+    footer: list[int] = []
+    for position in range(first, height):
+        if is_footer(position, tail[position - start]):
+            footer.append(position)
+    body.drop(footer, "a summary or remark below the table")

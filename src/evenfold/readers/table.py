@@ -1,0 +1,178 @@
+"""Reading one file under a contract: bytes, grid, body, the contract's columns, values."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..data.cells import NO_VALUES, Problems, listed
+from ..data.contract import Contract, Group
+from ..errors import DataError
+from .column_names import GROUP, LABEL, Finder, key, spellings
+from .features import FeatureReader, locate_features, only_column
+from .header import read_body
+from .labels import read_groups, read_labels, too_few_classes
+from .name_patterns import is_index_name, is_subject_name
+from .raw_table import Body, counted, numbered
+
+
+@dataclass(frozen=True)
+class Table:
+    features: pd.DataFrame
+    """Under the contract's names and in its order: float64, or categories of str."""
+    label: pd.Series | None
+    """The contract's classes, as categories. In a table read to predict, some may be missing."""
+    group: pd.Series | None
+    extras: pd.DataFrame
+    """The file's other columns, untouched: text, unless the file is Parquet."""
+    ids: list[str]
+    """The extras that identify a row."""
+    rows: np.ndarray
+    """Row numbers as a spreadsheet shows them."""
+    problems: Problems
+    """Row position, column and what is wrong there. Empty in a table read to train."""
+    account: list[str]
+    """How the file was read, and all that was left out or converted."""
+
+
+def read_table(
+    path: Path,
+    contract: Contract,
+    *,
+    purpose: Literal["train", "predict"] = "train",
+    sheet: str | None = None,
+) -> Table:
+    """Read a file, or raise DataError. To predict, bad rows stay in place and labels are optional."""
+    training = purpose == "train"
+    named = spellings(contract)
+    sought = {key(spelling): name for name, others in named.items() for spelling in others}
+    body = read_body(Path(path), sought, sheet)
+    finder = Finder(body, [*(s for others in named.values() for s in others), *contract.ids, *contract.never])
+    found = locate_features(body, finder, contract)
+    taken = {j for columns in found.values() for j in columns}
+
+    def spare(*names: str) -> list[int]:
+        return [j for j in finder.find(*names) if j not in taken]
+
+    label_columns = spare(*named[contract.label.column]) or spare(LABEL)
+    label = _label(body, label_columns, contract, training, finder)
+    group, group_columns = None, []
+    if stated := contract.group:
+        direct = spare(*stated.aliases)
+        source = [] if direct else spare(stated.column)
+        if group_columns := direct or source or spare(GROUP):
+            j = only_column(body, group_columns, f"the {stated.noun}")
+            group = read_groups(body, j, stated, stated.patterns if source else (), strict=training)
+        elif training:
+            placed = taken.union(*map(finder.find, (*contract.ids, *contract.never)))
+            _refuse_renamed_group(stated, [name for j, name in enumerate(body.names) if j not in placed])
+            body.account.append(f"There is no column {stated.column} to tell each row's {stated.noun}.")
+
+    reader = FeatureReader(body, finder, contract, found)
+    features = reader.read(training)
+    problems = _with_misshapen_rows(reader.problems, body, contract)
+    if training and (empty := [row for row, faults in problems.items() if NO_VALUES in faults.values()]):
+        problems = {row: faults for row, faults in problems.items() if NO_VALUES not in faults.values()}
+        _refuse_if_unfit(problems, body.rows, training)
+        body.drop(empty, "a label, but no value of any feature")
+        features, label, group = (_without(part, empty) for part in (features, label, group))
+    _refuse_if_unfit(problems, body.rows, training)
+    if training and label is not None and label.nunique() < 2:
+        raise too_few_classes(contract.label.column, list(label.unique()))
+
+    read = {*reader.used.values(), *(label_columns[:1] if label is not None else ())}
+    others = [j for j in range(len(body.names)) if j not in read]
+    identifying = {*group_columns, *(j for name in contract.ids for j in finder.find(name))}
+    identifying |= {j for j in others if is_index_name(body.headers[j])}
+    leaking = [j for name in contract.never for j in spare(name) if j in others]
+    _account_for_columns(body, leaking, [j for j in others if j not in {*leaking, *group_columns}])
+    if problems:
+        body.account.append(f"Cannot use {numbered(body.rows[list(problems)])}, for the reasons given with each.")
+    body.account.append(f"Kept {counted(len(body.rows), 'row')} and {counted(features.shape[1], 'feature')}.")
+    extras = pa.table({body.names[j]: body.columns[j] for j in others}).to_pandas(types_mapper=_exact_integers)
+    ids = [body.names[j] for j in others if j in identifying]
+    return Table(features, label, group, extras.reindex(features.index), ids, body.rows, problems, body.account)
+
+
+def _refuse_renamed_group(group: Group, spare: list[str]) -> None:
+    """Groups can be guessed at where a file has none, but a guess must not stand in for a column that is there."""
+    for name in filter(is_subject_name, spare):
+        raise DataError(
+            f"There is no column {group.column} to tell each row's {group.noun}, but there is {name}. "
+            f"If that is the {group.noun}, list it under group.aliases in the contract; if not, under ids."
+        )
+
+
+def _without(part: Any, positions: list[int]) -> Any:
+    return None if part is None else part.drop(index=positions).reset_index(drop=True)
+
+
+def _exact_integers(kind: pa.DataType) -> pd.ArrowDtype | None:
+    # With a gap, plain pandas would turn long ids into floats and lose their last digits.
+    return pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
+
+
+def _label(body: Body, columns: list[int], contract: Contract, training: bool, finder: Finder) -> pd.Series | None:
+    name = contract.label.column
+    if not columns:
+        if training:
+            others = f" (or {listed(contract.label.aliases)})" if contract.label.aliases else ""
+            raise DataError(
+                f"Training needs the label column {name}{others}, which the file lacks. {finder.hint(name)} "
+                "Set label.column in the contract, or use `evenfold predict` to score a file without labels."
+            )
+        return None
+    try:
+        label = read_labels(body, only_column(body, columns, "the label"), contract.label)
+    except DataError as error:
+        if training:
+            raise
+        body.account.append(f"Ignored the labels. {error}")
+        return None
+    if not training:
+        return label if label.notna().any() else None
+    body.drop(np.flatnonzero(label.isna()), "no label")
+    if not len(body.rows):
+        raise too_few_classes(name, [])
+    return label.dropna().reset_index(drop=True)
+
+
+def _with_misshapen_rows(problems: Problems, body: Body, contract: Contract) -> Problems:
+    for position in np.flatnonzero(np.isin(body.rows, list(body.misshapen))).tolist():
+        problems[position] = {contract.features[0].name: body.misshapen[body.rows[position]]}
+    return dict(sorted(problems.items()))
+
+
+def _refuse_if_unfit(problems: Problems, rows: np.ndarray, training: bool) -> None:
+    if not problems:
+        return
+    columns = Counter(name for faults in problems.values() for name in faults)
+    # Where most of a column is impossible, its possible values are in the wrong unit too.
+    as_a_whole = len(rows) >= 5 and max(columns.values()) > len(rows) / 2
+    if not (training or as_a_whole):
+        return
+    examples = []
+    for name, _ in columns.most_common(3):
+        firsts = [position for position, faults in problems.items() if name in faults][: 1 if len(columns) > 1 else 3]
+        examples += [f"Row {rows[position]}: {problems[position][name]}" for position in firsts]
+    advice = (
+        "The file seems to be standardised, rescaled or in other units: give the values as they were measured."
+        if as_a_whole and "impossible" in examples[0]
+        else "Correct or empty those cells, or change `possible`, `missing`, `limits` or `kind` in the contract."
+    )
+    raise DataError(
+        f"Impossible or unreadable values in {len(problems):,} of {counted(len(rows), 'row')} "
+        f"({numbered(rows[list(problems)], 8)}). {' '.join(examples)} {advice}"
+    )
+
+
+def _account_for_columns(body: Body, leaking: list[int], unused: list[int]) -> None:
+    if leaking:
+        names = listed((body.names[j] for j in sorted(set(leaking))), 30)
+        body.account.append(f"Left out of the features, for giving the label away: {names}.")
+    if unused:
+        body.account.append(f"Not features under the contract: {listed((body.names[j] for j in unused), 30)}.")

@@ -1,1 +1,0 @@
-"""Using a stored model: opening its folder, and scoring tables with it."""

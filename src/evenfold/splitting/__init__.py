@@ -1,0 +1,1 @@
+"""Which rows stay together, and the folds made of them."""

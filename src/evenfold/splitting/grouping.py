@@ -1,0 +1,58 @@
+"""Which rows must stay on the same side of every split, when no column says so."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from .blocks import cut_into_runs, run_length, unsorted_columns
+from .clusters import join_nearest
+
+
+@dataclass(frozen=True)
+class Grouping:
+    codes: np.ndarray
+    kind: Literal["named", "independent", "copies", "runs", "alike"]
+    run_length: int = 1
+
+    def describe(self) -> str:
+        return {
+            "named": "The table names the groups.",
+            "independent": "The settings state that the rows are independent.",
+            "copies": "No column names a group, so only copies of a row stay together.",
+            "runs": "No column names a group, but neighbouring rows are much more alike than random ones, "
+            f"so runs of about {self.run_length} rows stay together, and copies with them.",
+            "alike": "The contract says that rows come in groups, but neither a column nor their order shows which. "
+            "So each row stays with those most like it.",
+        }[self.kind]
+
+
+def row_keys(features: pd.DataFrame) -> np.ndarray:
+    """A hash of each row's values: equal for copies, whatever the file, order or index."""
+    return pd.util.hash_pandas_object(features[sorted(features.columns)], index=False).to_numpy()
+
+
+def group_rows(
+    features: pd.DataFrame,
+    labels: np.ndarray,
+    named: object = None,
+    *,
+    independent: bool = False,
+    expected: bool = False,
+) -> Grouping:
+    """`expected` says that the rows are known to come in groups, as they are if the contract names one."""
+    if named is not None:
+        return Grouping(pd.factorize(np.asarray(named), use_na_sentinel=False)[0], "named")
+    if independent:
+        return Grouping(np.arange(len(labels)), "independent")
+    copies = pd.factorize(row_keys(features))[0]
+    # Copies follow their first row, or an oversampled table would chain all its runs into one group.
+    firsts = np.unique(copies, return_index=True)[1]
+    distinct = unsorted_columns(features.iloc[firsts])
+    length = run_length(distinct, labels[firsts])
+    if length > 1:
+        return Grouping(cut_into_runs(distinct, length)[copies], "runs", length)
+    if expected and len(firsts) > 1 and (joined := join_nearest(features.iloc[firsts], labels[firsts])) is not None:
+        return Grouping(joined[copies], "alike")
+    return Grouping(copies, "copies")

@@ -1,0 +1,1 @@
+"""From a monitor's samples to measures: cleaning, baseline, events and variability."""
