@@ -44,7 +44,7 @@ bench: $(READY) .venv-peers/.installed
 
 # Needs uv. Existing pins are kept unless ARGS=--upgrade.
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
-EXTRAS := --extra cluster --extra lime --extra postgres
+EXTRAS := --extra cluster --extra lime --extra postgres --extra s3
 lock:
 	$(LOCK) $(EXTRAS) --group dev -o requirements/dev.txt $(ARGS)
 	$(LOCK) $(EXTRAS) -c requirements/dev.txt -o requirements/runtime.txt
