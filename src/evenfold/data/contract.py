@@ -8,7 +8,7 @@ import yaml
 from pydantic import Field, model_validator
 
 from ..schema import Strict
-from .formulas import names_in
+from .formulas import kinds_in, names_in
 
 
 class Feature(Strict):
@@ -20,6 +20,8 @@ class Feature(Strict):
     aliases: tuple[str, ...] = ()
     possible: tuple[float, float] | None = None
     """A value outside these bounds is refused."""
+    whole: bool = False
+    """Whether only whole numbers exist. A row with another is not assessed."""
     decimals: int | None = Field(default=None, ge=0, le=12)
     """Values are rounded half up to this precision, whichever file or request they came from."""
     missing: tuple[str, ...] = ()
@@ -38,10 +40,12 @@ class Feature(Strict):
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
-        for_numbers = self.possible or self.decimals is not None or self.missing or self.limits or self.count_over
+        for_numbers = (
+            self.possible or self.whole or self.decimals is not None or self.missing or self.limits or self.count_over
+        )
         if self.kind == "category" and for_numbers:
             raise ValueError(
-                f"{self.name} is a category: possible, decimals, missing, limits and count_over are for numbers"
+                f"{self.name} is a category: possible, whole, decimals, missing, limits and count_over are for numbers"
             )
         if self.possible and self.possible[0] > self.possible[1]:
             raise ValueError(f"the possible range of {self.name} must run from low to high")
@@ -57,6 +61,8 @@ class Label(Strict):
     aliases: tuple[str, ...] = ()
     classes: dict[str, tuple[str, ...]]
     """Each class with its other spellings, from the least urgent to the most."""
+    ordered: bool = True
+    """False while nobody has said which class is urgent. Then none is shown as urgent or as safe."""
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
@@ -87,6 +93,15 @@ class Group(Strict):
         return self
 
 
+class Rule(Strict):
+    """What is known to be urgent, whatever the model says."""
+
+    when: str
+    at_least: str
+    """The least urgent class that a row may get while the condition holds."""
+    reason: str = Field(min_length=1)
+
+
 class Contract(Strict):
     format: Literal[1] = 1
     title: str = ""
@@ -97,6 +112,9 @@ class Contract(Strict):
     features: tuple[Feature, ...] = Field(min_length=1)
     derived: dict[str, str] = Field(default_factory=dict)
     """Name and formula of each feature that the model computes for itself."""
+    rules: tuple[Rule, ...] = ()
+    consistent: tuple[str, ...] = ()
+    """Conditions that every real row meets. A row that fails one is not assessed."""
     ids: tuple[str, ...] = ()
     """Columns that name a row: never features, but kept beside predictions."""
     never: tuple[str, ...] = ()
@@ -133,6 +151,20 @@ class Contract(Strict):
             used = names_in(formula)
             if unknown := [column for column in used if column not in numbers]:
                 raise ValueError(f"derived.{name}: {unknown[0]!r} is not a feature of the kind number")
+        return self
+
+    @model_validator(mode="after")
+    def _conditions_fit(self) -> Self:
+        if self.rules and not self.label.ordered:
+            raise ValueError("rules need the classes in order of urgency: order them, and remove label.ordered")
+        for rule in self.rules:
+            if rule.at_least not in self.classes[1:]:
+                raise ValueError(f"rules: at_least must be one of {', '.join(self.classes[1:])}, not {rule.at_least!r}")
+        kinds = {feature.name: feature.kind for feature in self.features}
+        for condition in (*(rule.when for rule in self.rules), *self.consistent):
+            for name, kind in kinds_in(condition).items():
+                if kinds.get(name) != kind:
+                    raise ValueError(f"in {condition!r}, {name!r} is not a feature of the kind {kind}")
         return self
 
     def to_yaml(self) -> str:

@@ -1,8 +1,8 @@
-"""Arithmetic over columns, as contracts write it. A name that is not one word goes in quotes."""
+"""Arithmetic and conditions over columns, as contracts write it. A name that is not one word goes in quotes."""
 
 import ast
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,15 @@ _OPERATORS: dict[type, np.ufunc] = {
     ast.USub: np.negative,
     ast.UAdd: np.positive,
 }
+_COMPARISONS: dict[type, np.ufunc] = {
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+    ast.Eq: np.equal,
+    ast.NotEq: np.not_equal,
+}
+UNKNOWN = 0.5
 
 
 def evaluate(formula: str, columns: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -32,35 +41,84 @@ def evaluate(formula: str, columns: Mapping[str, np.ndarray]) -> np.ndarray:
 
 def names_in(formula: str) -> tuple[str, ...]:
     """The columns that a formula reads. Raises SettingsError unless it is plain arithmetic."""
-    return _compiled(formula)[1]
+    return tuple(_compiled(formula)[1])
+
+
+def truth(condition: str, columns: Mapping[str, np.ndarray]) -> np.ndarray:
+    """For each row: 1 where the condition holds, 0 where it fails, and a half where a gap leaves that open."""
+    with np.errstate(all="ignore"):
+        return _compiled(condition, True)[0](columns)
+
+
+def kinds_in(condition: str) -> Mapping[str, str]:
+    """The columns that a condition reads, each as a number or a category. Raises SettingsError if it is none."""
+    return _compiled(condition, True)[1]
 
 
 @lru_cache(maxsize=1024)
-def _compiled(formula: str) -> tuple[_Term, tuple[str, ...]]:
-    names: dict[str, None] = {}
-
-    def term(node: ast.expr) -> _Term:
-        match node:
-            case ast.Name(id=name) | ast.Constant(value=str(name)):
-                names[name] = None
-                return lambda columns: np.asarray(columns[name], dtype=float)
-            case ast.Constant(value=int(value) | float(value)) if not isinstance(value, bool):
-                number = float(value)
-                return lambda _: number
-            case ast.UnaryOp() if type(node.op) in _OPERATORS:
-                sign, inner = _OPERATORS[type(node.op)], term(node.operand)
-                return lambda columns: sign(inner(columns))
-            case ast.BinOp() if type(node.op) in _OPERATORS:
-                operator, left, right = _OPERATORS[type(node.op)], term(node.left), term(node.right)
-                return lambda columns: operator(left(columns), right(columns))
-        raise SyntaxError
-
-    if len(formula) > _LONGEST:
+def _compiled(text: str, is_condition: bool = False) -> tuple[_Term, dict[str, str]]:
+    if len(text) > _LONGEST:
         raise SettingsError(f"a formula may have at most {_LONGEST} characters")
+    kinds: dict[str, str] = {}
     try:
-        root = term(ast.parse(formula.strip(), mode="eval").body)
+        root = (_condition if is_condition else _number)(ast.parse(text.strip(), mode="eval").body, kinds)
     except (SyntaxError, ValueError, OverflowError, RecursionError):
-        raise SettingsError(f"{formula!r} may hold only columns, numbers, brackets and + - * / **") from None
-    if not names:
-        raise SettingsError(f"{formula!r} names no column")
-    return root, tuple(names)
+        if is_condition:
+            raise SettingsError(f"{text!r} must be comparisons such as `a < 100`, joined by and, or, not") from None
+        raise SettingsError(f"{text!r} may hold only columns, numbers, brackets and + - * / **") from None
+    if not kinds:
+        raise SettingsError(f"{text!r} names no column")
+    return root, kinds
+
+
+def _number(node: ast.expr, kinds: dict[str, str]) -> _Term:
+    match node:
+        case ast.Name(id=name) | ast.Constant(value=str(name)):
+            kinds[name] = "number"
+            return lambda columns: np.asarray(columns[name], dtype=float)
+        case ast.Constant(value=int(value) | float(value)) if not isinstance(value, bool):
+            number = float(value)
+            return lambda _: number
+        case ast.UnaryOp() if type(node.op) in _OPERATORS:
+            sign, inner = _OPERATORS[type(node.op)], _number(node.operand, kinds)
+            return lambda columns: sign(inner(columns))
+        case ast.BinOp() if type(node.op) in _OPERATORS:
+            operator, left, right = _OPERATORS[type(node.op)], _number(node.left, kinds), _number(node.right, kinds)
+            return lambda columns: operator(left(columns), right(columns))
+    raise SyntaxError
+
+
+def _condition(node: ast.expr, kinds: dict[str, str]) -> _Term:
+    """In Kleene's logic, where `and` is the least of its parts and `or` the greatest."""
+    match node:
+        case ast.BoolOp():
+            join = np.minimum if isinstance(node.op, ast.And) else np.maximum
+            parts = [_condition(part, kinds) for part in node.values]
+            return lambda columns: reduce(join, (part(columns) for part in parts))
+        case ast.UnaryOp(op=ast.Not()):
+            inner = _condition(node.operand, kinds)
+            return lambda columns: 1 - inner(columns)
+        case ast.Compare(left, [first, *others], [middle, *rest]) if others:
+            return _condition(
+                ast.BoolOp(ast.And(), [ast.Compare(left, [first], [middle]), ast.Compare(middle, others, rest)]), kinds
+            )
+        case ast.Compare(
+            ast.Name(id=name) | ast.Constant(value=str(name)),
+            [ast.Eq() | ast.NotEq() as op],
+            [ast.Constant(value=str(level))],
+        ):
+            kinds[name] = "category"
+            return lambda columns: _is_level(columns[name], level, isinstance(op, ast.Eq))
+        case ast.Compare(left, [op], [right]) if type(op) in _COMPARISONS:
+            compare, one, other = _COMPARISONS[type(op)], _number(left, kinds), _number(right, kinds)
+            return lambda columns: _compared(compare, one(columns), other(columns))
+    raise SyntaxError
+
+
+def _compared(compare: np.ufunc, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(gap := one - other), UNKNOWN, compare(gap, 0))
+
+
+def _is_level(levels: np.ndarray, level: str, wanted: bool) -> np.ndarray:
+    found = {one: UNKNOWN if one is None else (one.casefold() == level.casefold()) == wanted for one in set(levels)}
+    return np.fromiter(map(found.get, levels), float, len(levels))
