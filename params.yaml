@@ -9,7 +9,7 @@ data:
   test_source: null # a separate test file, scored once
 
 split:
-  scheme: stratified # kfold, repeated, holdout, monte_carlo, leave_one_out, leave_p_out
+  scheme: stratified # kfold, repeated, holdout, monte_carlo, leave_one_out, leave_p_out, forward, by_site
   outer_folds: 5
   inner_folds: 3
   repeats: 2 # for repeated
@@ -18,8 +18,10 @@ split:
   sampled_splits: 10 # for monte_carlo, leave_one_out and leave_p_out
   holdout: 0 # a share of the groups that is kept out of everything, and scored once
   independent_rows: false # true only if no two rows come from one subject
+  shift_estimates: true # also estimate forward in time and by site, where the contract names them
 
 tune:
+  metric: balanced_accuracy # roc_auc, average_precision, log_loss
   preset: default # quick, default, thorough
   trials: null # for each family; null follows the preset
   time_limit: null # seconds

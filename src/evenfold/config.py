@@ -16,7 +16,9 @@ Floors = dict[str, Annotated[float, Field(ge=0, le=1)]]
 Count = Annotated[int, Field(ge=1, strict=True)]
 Imbalance = Literal["none", "weights", "smote", "oversample", "undersample"]
 Preset = Literal["quick", "default", "thorough"]
-Scheme = Literal["stratified", "kfold", "repeated", "holdout", "monte_carlo", "leave_one_out", "leave_p_out"]
+Metric = Literal["balanced_accuracy", "roc_auc", "average_precision", "log_loss"]
+RandomScheme = Literal["stratified", "kfold", "repeated", "holdout", "monte_carlo", "leave_one_out", "leave_p_out"]
+ShiftScheme = Literal["forward", "by_site"]
 
 
 class DataSettings(Strict):
@@ -27,7 +29,7 @@ class DataSettings(Strict):
 
 
 class SplitSettings(Strict):
-    scheme: Scheme = "stratified"
+    scheme: Literal[RandomScheme, ShiftScheme] = "stratified"
     outer_folds: int = Field(default=5, ge=2, le=100)
     inner_folds: int = Field(default=3, ge=2, le=20)
     repeats: int = Field(default=2, ge=1, le=50)
@@ -36,6 +38,7 @@ class SplitSettings(Strict):
     sampled_splits: int = Field(default=10, ge=1, le=5000)
     holdout: float = Field(default=0, ge=0, le=0.5)
     independent_rows: bool = False
+    shift_estimates: bool = True
 
 
 class PreparationSettings(Strict):
@@ -46,6 +49,7 @@ class PreparationSettings(Strict):
 
 
 class TuneSettings(Strict):
+    metric: Metric = "balanced_accuracy"
     preset: Preset = "default"
     trials: Count | None = None
     time_limit: float | None = Field(default=None, gt=0)

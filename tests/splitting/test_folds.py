@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenfold.config import Scheme, SplitSettings
+from evenfold.config import RandomScheme, SplitSettings
 from evenfold.errors import DataError
 from evenfold.splitting.folds import FINAL, TEST, Units, nested_plan
 
@@ -23,7 +23,7 @@ def plan_of(units, seed=0, **settings):
     return nested_plan(units, SplitSettings(**settings), seed, np.zeros(len(units.labels), bool))
 
 
-@given(st.integers(0, 1000), st.sampled_from(get_args(Scheme)), st.sampled_from([0, 0.2]))
+@given(st.integers(0, 1000), st.sampled_from(get_args(RandomScheme)), st.sampled_from([0, 0.2]))
 def test_no_group_is_on_both_sides_and_every_inner_fold_has_every_class(seed, scheme, holdout):
     units = made_units(seed)
     plan = plan_of(units, seed, scheme=scheme, holdout=holdout, sampled_splits=80 if "one" in scheme else 6)
