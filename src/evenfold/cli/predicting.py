@@ -1,4 +1,4 @@
-"""Commands that use the champion."""
+"""Scoring a file with the champion."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -23,14 +23,3 @@ def predict(
     from ..commands import predict as command
 
     say(command.predict(here(), file, sheet, output, method if explain else None), aside=output is None)
-
-
-@app.command()
-def serve(
-    port: Annotated[int, Option(min=1, max=65535)] = 8000,
-    host: Annotated[str, Option(help="Any but a loopback address needs EVENFOLD_TOKEN.")] = "127.0.0.1",
-) -> None:
-    """Serve the page and the REST endpoint, following the champion."""
-    from ..web import server
-
-    server.serve(here(), host, port)
