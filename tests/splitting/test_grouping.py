@@ -15,7 +15,7 @@ def subjects(count=150, rows=10):
 
 
 @pytest.mark.parametrize(("count", "rows"), [(150, 10), (20, 50), (40, 3), (12, 200)])
-def test_runs_keep_subjects_whole(count, rows):
+def test_blocks_keep_subjects_whole(count, rows):
     features, labels, subject = subjects(count, rows)
     grouping = group_rows(features, labels)
     assert grouping.kind == "runs"
@@ -36,7 +36,7 @@ def test_sorting_by_a_column_is_no_sign_of_subjects():
     assert group_rows(features, random.integers(2, size=900)).kind == "copies"
 
 
-def test_copies_join_their_original_without_chaining_the_runs():
+def test_copies_join_their_original_without_chaining_the_blocks():
     features, labels, _ = subjects()
     rows = np.append(np.arange(len(labels)), np.random.default_rng(0).integers(len(labels), size=2000))
     codes = group_rows(features.iloc[rows], labels[rows]).codes
@@ -66,6 +66,6 @@ def test_the_user_can_state_that_rows_are_independent_but_named_groups_still_cou
     assert (group_rows(features, labels, subject, independent=True).codes == subject).all()
 
 
-def test_the_real_table_without_file_names_gets_runs(shared):
+def test_the_real_table_without_file_names_gets_blocks(shared):
     table = read_table(shared / "ctg/forms/kaggle_fetal_health.csv", load_contract("ctg"))
-    assert 20 <= group_rows(table.features, table.label.cat.codes.to_numpy()).run_length <= 80
+    assert 20 <= group_rows(table.features, table.label.cat.codes.to_numpy()).block_length <= 80

@@ -7,7 +7,7 @@ from ..data.cells import listed
 from ..data.contract import Contract
 from ..readers.raw_table import counted, numbered
 from ..readers.table import Table
-from .column_roles import comes_in_runs, is_likely_group, is_likely_id, is_personal
+from .column_roles import comes_in_blocks, is_likely_group, is_likely_id, is_personal
 from .leaks import class_giveaways, giveaways
 
 _HEAD_ROWS = 100_000
@@ -43,7 +43,7 @@ def _ids_and_groups(table: Table, contract: Contract) -> list[str]:
             is_feature = frame is table.features
             if name in contract.never:
                 continue
-            if is_likely_group(name, head) or (table.group is None and comes_in_runs(head)):
+            if is_likely_group(name, head) or (table.group is None and comes_in_blocks(head)):
                 if table.group is None:
                     findings.append(
                         f"{name} looks like a group: {counted(cells.nunique(), 'value')}, some on several rows. If "

@@ -50,8 +50,8 @@ def is_personal(name: str, cells: pd.Series, groups: pd.Series | None) -> bool:
     return named or bool((subjects < 3).mean() > 0.5)
 
 
-def comes_in_runs(cells: pd.Series) -> bool:
+def comes_in_blocks(cells: pd.Series) -> bool:
     """Many values, each on a block of neighbouring rows, as a subject's id is in a table sorted by it."""
     codes, values = pd.factorize(cells)
-    runs = 1 + int(np.count_nonzero(np.diff(codes)))
-    return 20 <= len(values) <= len(cells) / 3 and runs <= 1.2 * len(values) and _could_name_things(cells)
+    blocks = 1 + int(np.count_nonzero(np.diff(codes)))
+    return 20 <= len(values) <= len(cells) / 3 and blocks <= 1.2 * len(values) and _could_name_things(cells)

@@ -34,7 +34,7 @@ def giveaways(
         if (score := _lookup_score(codes + 1, classes)) >= least:
             alone.add(name)
             yield [str(name)], score
-    for names in _exclusive_runs(indicators):
+    for names in _one_hot_sets(indicators):
         codes = sum((i + 1) * indicators[name] for i, name in enumerate(names))
         if alone.isdisjoint(names) and (score := _lookup_score(np.asarray(codes), classes)) >= least:
             alone.update(names)
@@ -59,16 +59,16 @@ def _lookup_score(codes: np.ndarray, classes: np.ndarray) -> float:
     return float(((counts * right).sum(axis=0) / sizes).mean())
 
 
-def _exclusive_runs(indicators: dict[str, np.ndarray]) -> Iterator[list[str]]:
-    """The longest runs of neighbouring indicators of which no row has two set: one category, spread out."""
-    run: list[str] = []
-    set_in_run: np.ndarray | int = 0
+def _one_hot_sets(indicators: dict[str, np.ndarray]) -> Iterator[list[str]]:
+    """The longest series of neighbouring indicators of which no row has two set: one category, spread out."""
+    names: list[str] = []
+    any_set: np.ndarray | int = 0
     for name, is_set in indicators.items():
-        if np.any(set_in_run & is_set) and len(run) > 1:
-            yield list(run)
-        while np.any(set_in_run & is_set):
-            set_in_run = set_in_run ^ indicators[run.pop(0)]
-        run.append(name)
-        set_in_run = set_in_run | is_set
-    if len(run) > 1:
-        yield run
+        if np.any(any_set & is_set) and len(names) > 1:
+            yield list(names)
+        while np.any(any_set & is_set):
+            any_set = any_set ^ indicators[names.pop(0)]
+        names.append(name)
+        any_set = any_set | is_set
+    if len(names) > 1:
+        yield names

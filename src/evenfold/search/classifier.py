@@ -54,7 +54,7 @@ class EvenfoldClassifier(ClassifierMixin, BaseEstimator):
         self.tune = tune
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Rows that share a value of `groups` stay together. Without it, so do copies and runs of like rows."""
+        """Rows that share a value of `groups` stay together. Without it, so do copies and blocks of like rows."""
         settings = TuneSettings.parse({"preset": self.preset, **(self.tune or {})}, "EvenfoldClassifier")
         if y is None:
             raise DataError("EvenfoldClassifier requires y to be passed, but the target y is None.")

@@ -1,4 +1,4 @@
-"""Runs of consecutive rows that look like one subject's, in a table that kept its order."""
+"""Blocks of consecutive rows that look like one subject's, in a table that kept its order."""
 
 from typing import Any
 
@@ -7,8 +7,8 @@ import pandas as pd
 
 # Neighbours count as related when they are nearer than this share of the distance between random rows.
 RELATED = 0.7
-# Runs are kept short enough to give this many, or at least the second number where the likeness reaches far.
-USUAL_RUNS, FEWEST_RUNS = 40, 10
+# Blocks are kept short enough to give this many, or at least the second number where the likeness reaches far.
+USUAL_BLOCKS, FEWEST_BLOCKS = 40, 10
 PAIRS = 5000
 
 
@@ -18,8 +18,8 @@ def unsorted_columns(features: pd.DataFrame) -> pd.DataFrame:
     return features.loc[:, ~np.array(ordered)]
 
 
-def run_length(features: pd.DataFrame, labels: np.ndarray) -> int:
-    longest = len(labels) // FEWEST_RUNS
+def block_length(features: pd.DataFrame, labels: np.ndarray) -> int:
+    longest = len(labels) // FEWEST_BLOCKS
     if longest < 4 or features.empty:
         return 1
     likeness = _Likeness(features, labels)
@@ -28,12 +28,12 @@ def run_length(features: pd.DataFrame, labels: np.ndarray) -> int:
     reach = 2  # the lag at which half of that likeness is gone
     while 2 * reach < longest and likeness.ratio(reach) < (1 + neighbours) / 2:
         reach *= 2
-    # A subject's rows span about twice the reach. Runs twice that long leave room to choose where to cut.
-    return min(max(2 * reach, min(4 * reach, len(labels) // USUAL_RUNS)), longest)
+    # A subject's rows span about twice the reach. Blocks twice that long leave room to choose where to cut.
+    return min(max(2 * reach, min(4 * reach, len(labels) // USUAL_BLOCKS)), longest)
 
 
-def cut_into_runs(features: pd.DataFrame, length: int) -> np.ndarray:
-    """Runs of about `length` rows, each ending at the largest jump between neighbours, where a subject likely ends."""
+def cut_into_blocks(features: pd.DataFrame, length: int) -> np.ndarray:
+    """Blocks of about `length` rows, cut at the largest jumps between neighbours, where a subject likely ends."""
     jumps = sum(_gaps(column, np.s_[:-1], np.s_[1:]) for _, column in features.items())
     starts, end = np.zeros(len(features), int), 0
     while (earliest := end + length // 2) + length < len(features):

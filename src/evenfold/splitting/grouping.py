@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from .blocks import cut_into_runs, run_length, unsorted_columns
+from .blocks import block_length, cut_into_blocks, unsorted_columns
 from .clusters import join_nearest
 
 
@@ -14,7 +14,8 @@ from .clusters import join_nearest
 class Grouping:
     codes: np.ndarray
     kind: Literal["named", "independent", "copies", "runs", "alike"]
-    run_length: int = 1
+    """Blocks of rows are stored as "runs", in the gate's evidence of every release."""
+    block_length: int = 1
 
     def describe(self) -> str:
         return {
@@ -22,7 +23,7 @@ class Grouping:
             "independent": "The settings state that the rows are independent.",
             "copies": "No column names a group, so only copies of a row stay together.",
             "runs": "No column names a group, but neighbouring rows are much more alike than random ones, "
-            f"so runs of about {self.run_length} rows stay together, and copies with them.",
+            f"so blocks of about {self.block_length} rows stay together, and copies with them.",
             "alike": "The contract says that rows come in groups, but neither a column nor their order shows which. "
             "So each row stays with those most like it.",
         }[self.kind]
@@ -47,12 +48,12 @@ def group_rows(
     if independent:
         return Grouping(np.arange(len(labels)), "independent")
     copies = pd.factorize(row_keys(features))[0]
-    # Copies follow their first row, or an oversampled table would chain all its runs into one group.
+    # Copies follow their first row, or an oversampled table would chain all its blocks into one group.
     firsts = np.unique(copies, return_index=True)[1]
     distinct = unsorted_columns(features.iloc[firsts])
-    length = run_length(distinct, labels[firsts])
+    length = block_length(distinct, labels[firsts])
     if length > 1:
-        return Grouping(cut_into_runs(distinct, length)[copies], "runs", length)
+        return Grouping(cut_into_blocks(distinct, length)[copies], "runs", length)
     if expected and len(firsts) > 1 and (joined := join_nearest(features.iloc[firsts], labels[firsts])) is not None:
         return Grouping(joined[copies], "alike")
     return Grouping(copies, "copies")
