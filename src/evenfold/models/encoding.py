@@ -15,7 +15,7 @@ from ..data.letter_case import in_known_case
 Columns = Mapping[str, np.ndarray]
 
 MOST_LEVELS = 120
-FEWEST_ROWS_IN_A_LEVEL = 3
+FEWEST_SUBJECTS_IN_A_LEVEL = 3
 LARGEST = 1e30  # leaves room in float32, which the tree libraries work in
 
 
@@ -29,6 +29,19 @@ def columns_of(features: pd.DataFrame) -> dict[str, np.ndarray]:
     }
 
 
+def common_levels(column: pd.Series, groups: np.ndarray | None = None) -> list[str | None]:
+    """The levels that may be stored, commonest first. One that few subjects share may be a name, however many rows
+    they have. Without `groups`, each row is a subject."""
+    codes, values = pd.factorize(column, use_na_sentinel=False)
+    rows = subjects = np.bincount(codes)
+    if groups is not None:
+        subjects = pd.Series(np.asarray(groups)).groupby(codes).nunique().to_numpy()
+    common = subjects >= FEWEST_SUBJECTS_IN_A_LEVEL
+    levels = [None if pd.isna(level) else str(level) for level in values[common]]
+    ranked = sorted(zip(levels, rows[common], strict=True), key=lambda pair: (-pair[1], pair[0] or ""))
+    return [level for level, _ in ranked[:MOST_LEVELS]]
+
+
 @dataclass(frozen=True)
 class Encoder:
     """Numbers stay as they are. A category becomes its rank by frequency; rare and unseen ones share the last."""
@@ -38,14 +51,12 @@ class Encoder:
     codes: dict[str, dict[str | None, int]]
 
     @classmethod
-    def fit(cls, contract: Contract, features: pd.DataFrame) -> Self:
-        codes = {}
-        for name in (feature.name for feature in contract.features if feature.kind == "category"):
-            counts = features[name].value_counts(dropna=False)
-            levels = [(None if pd.isna(level) else str(level), rows) for level, rows in counts.items()]
-            levels.sort(key=lambda pair: (-pair[1], pair[0] or ""))
-            kept = [level for level, rows in levels[:MOST_LEVELS] if rows >= FEWEST_ROWS_IN_A_LEVEL]
-            codes[name] = {level: code for code, level in enumerate(kept)}
+    def fit(cls, contract: Contract, features: pd.DataFrame, groups: np.ndarray | None = None) -> Self:
+        codes = {
+            feature.name: {level: code for code, level in enumerate(common_levels(features[feature.name], groups))}
+            for feature in contract.features
+            if feature.kind == "category"
+        }
         return cls(contract.feature_names, dict(contract.derived), codes)
 
     @property

@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ..data.cells import listed
 from ..data.contract import Contract
 from ..readers.raw_table import counted, numbered
 from ..readers.table import Table
 from .column_roles import comes_in_blocks, is_likely_group, is_likely_id, is_personal
-from .leaks import class_giveaways, giveaways
+from .leaks import find_leaks
 
 _HEAD_ROWS = 100_000
 
@@ -23,14 +22,10 @@ def _leaks(table: Table) -> list[str]:
         return []
     known = table.label.notna()
     features = table.features if known.all() else table.features[known]
-    found = {tuple(names): f"the class {name} away" for names, name in class_giveaways(features, table.label[known])}
-    for names, score in giveaways(features, table.label[known]):
-        found[tuple(names)] = f"the label away (balanced accuracy {score:.1%})"
     return [
-        (f"{names[0]} alone gives" if len(names) == 1 else f"The indicator columns {listed(names, 20)} together give")
-        + f" {what}, so a high score may come from there. What is only known once the label is belongs under "
-        "`never` in the contract, not under `features`."
-        for names, what in found.items()
+        f"{leak}. A high score may come from there. If it is only known once the label is, move it from `features` "
+        "to `never` in the contract."
+        for leak in find_leaks(features, table.label[known], None if table.group is None else table.group[known])
     ]
 
 

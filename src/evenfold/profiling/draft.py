@@ -19,7 +19,7 @@ from ..readers.numerals import decimal_mark, looks_numeric
 from ..readers.raw_table import Body, counted
 from .column_roles import is_likely_group, is_likely_id, is_personal
 from .column_types import feature_of, is_coded, is_dates
-from .leaks import giveaways
+from .leaks import value_leaks
 
 _FEWEST_VALUES = 10
 
@@ -139,16 +139,15 @@ class _Draft:
 
     def _set_aside_giveaways(self, coded: pd.DataFrame, label: pd.Series) -> None:
         """A code that tells the label is nearly always made from it. A measurement that does may be just good."""
-        found = list(giveaways(coded, label))
-        never = [name for names, _ in found for name in names]
+        found = list(value_leaks(coded, label))
+        never = [name for leak in found for name in leak.columns]
         if len(never) == len(self.features):
             return
         self.never = never
         self.features = {name: feature for name, feature in self.features.items() if name not in never}
         self.findings += [
-            f"The label can be read from {listed(names, 20)} (balanced accuracy {score:.1%}), now listed under "
-            "`never`. Move to `features` only what is known before the label is."
-            for names, score in found
+            f"{leak}, so it is under `never`. Move to `features` only what is known before the label is."
+            for leak in found
         ]
 
 
