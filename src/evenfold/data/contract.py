@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import yaml
 from pydantic import Field, model_validator
 
 from ..schema import Strict
+from .dates import DateOrder
 from .formulas import kinds_in, names_in
 
 
@@ -63,12 +64,28 @@ class Label(Strict):
     """Each class with its other spellings, from the least urgent to the most."""
     ordered: bool = True
     """False while nobody has said which class is urgent. Then none is shown as urgent or as safe."""
+    leave_out: tuple[str, ...] = ()
+    """Labels whose rows are not trained on, such as a class with too few rows."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_left_out(cls, given: Any) -> Any:
+        """A class that is left out may stay under `classes`, and its other spellings go with it."""
+        match given:
+            case {"classes": dict(classes), "leave_out": list(names) | tuple(names)}:
+                left_out = list(map(str, names))
+                gone = {name: others for name, others in classes.items() if str(name) in left_out}
+                spellings = [s for others in gone.values() if isinstance(others, list | tuple) for s in others]
+                kept = {name: others for name, others in classes.items() if name not in gone}
+                return given | {"classes": kept, "leave_out": [*names, *spellings]}
+        return given
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
         if len(self.classes) < 2:
             raise ValueError("at least two classes are needed")
-        _once([s for name, others in self.classes.items() for s in {name, *others}], "means two classes")
+        spellings = [s for name, others in self.classes.items() for s in {name, *others}]
+        _once([*spellings, *set(self.leave_out)], "means two classes")
         return self
 
 
@@ -93,6 +110,27 @@ class Group(Strict):
         return self
 
 
+class _Column(Strict):
+    """A column with a role, which a contract may give by its name alone."""
+
+    column: str
+    aliases: tuple[str, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, given: Any) -> Any:
+        return {"column": given} if isinstance(given, str) else given
+
+
+class Time(_Column):
+    order: DateOrder | None = None
+    """Settles whether 3/4/2021 is in April or March, where a file does not show it."""
+
+
+class Site(_Column):
+    pass
+
+
 class Rule(Strict):
     """What is known to be urgent, whatever the model says."""
 
@@ -109,6 +147,9 @@ class Contract(Strict):
     credit: str = ""
     label: Label
     group: Group | None = None
+    time: Time | None = None
+    """When a row was recorded. Like `site`, it is no feature unless it is also listed as one."""
+    site: Site | None = None
     features: tuple[Feature, ...] = Field(min_length=1)
     derived: dict[str, str] = Field(default_factory=dict)
     """Name and formula of each feature that the model computes for itself."""
@@ -146,6 +187,9 @@ class Contract(Strict):
                 raise ValueError(f"{min(both)!r} is a feature and also {role}; keep one of the two")
         if roles["the label"] & roles["the group"]:
             raise ValueError("the label cannot also be the group")
+        for role, column in (("time", self.time), ("site", self.site)):
+            if column and column.column in roles["the label"]:
+                raise ValueError(f"the label cannot also be the {role}")
         numbers = {feature.name for feature in self.features if feature.kind == "number"}
         for name, formula in self.derived.items():
             used = names_in(formula)
@@ -170,6 +214,7 @@ class Contract(Strict):
     def to_yaml(self) -> str:
         """The contract as a person would write it: one line for each plain feature, and no defaults."""
         content = self.model_dump(mode="json", exclude_defaults=True)
+        content |= {role: content[role]["column"] for role in ("time", "site") if len(content.get(role, ())) == 1}
         return yaml.dump(
             content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110
         )

@@ -30,8 +30,9 @@ def too_few_classes(column: str, classes: list[str]) -> DataError:
 
 
 def read_labels(body: Body, j: int, label: Label) -> pd.Series:
-    """The class of each row, missing where the cell is. Raises DataError on labels that mean no class."""
+    """The class of each row, missing where the cell is or the class is left out. Raises DataError on other labels."""
     spelt = [(s, i) for i, (name, others) in enumerate(label.classes.items()) for s in (name, *others)]
+    spelt += [(spelling, -1) for spelling in label.leave_out]
     exact = {level_of(spelling): i for spelling, i in spelt} | dict(spelt)
     loose: dict[str, int | None] = {}
     for spelling, i in spelt:

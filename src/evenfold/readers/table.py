@@ -18,6 +18,7 @@ from .header import read_body
 from .labels import read_groups, read_labels, too_few_classes
 from .name_patterns import is_index_name, is_subject_name
 from .raw_table import Body, counted, numbered
+from .time_and_site import read_sites, read_times
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class Table:
     """Row position, column and what is wrong there. Empty in a table read to train."""
     account: list[str]
     """How the file was read, and all that was left out or converted."""
+    time: pd.Series | None = None
+    """datetime64[s], or float64 where the column holds numbers that are not dates. Some may be missing."""
+    site: pd.Series | None = None
+    """Text. Some may be missing."""
 
 
 def read_table(
@@ -72,6 +77,11 @@ def read_table(
             _refuse_renamed_group(stated, [name for j, name in enumerate(body.names) if j not in placed])
             body.account.append(f"There is no column {stated.column} to tell each row's {stated.noun}.")
 
+    time = site = None
+    if contract.time and (columns := finder.find(contract.time.column, *contract.time.aliases)):
+        time = read_times(body, columns[0], contract.time)
+    if contract.site and (columns := finder.find(contract.site.column, *contract.site.aliases)):
+        site = read_sites(body, columns[0], contract.site)
     reader = FeatureReader(body, finder, contract, found)
     features = reader.read(training)
     problems = _with_misshapen_rows(reader.problems, body, contract)
@@ -79,7 +89,7 @@ def read_table(
         problems = {row: faults for row, faults in problems.items() if NO_VALUES not in faults.values()}
         _refuse_if_unfit(problems, body.rows, training)
         body.drop(empty, "a label, but no value of any feature")
-        features, label, group = (_without(part, empty) for part in (features, label, group))
+        features, label, group, time, site = (_without(part, empty) for part in (features, label, group, time, site))
     _refuse_if_unfit(problems, body.rows, training)
     if training and label is not None and label.nunique() < 2:
         raise too_few_classes(contract.label.column, list(label.unique()))
@@ -89,13 +99,15 @@ def read_table(
     identifying = {*group_columns, *(j for name in contract.ids for j in finder.find(name))}
     identifying |= {j for j in others if is_index_name(body.headers[j])}
     leaking = [j for name in contract.never for j in spare(name) if j in others]
-    _account_for_columns(body, leaking, [j for j in others if j not in {*leaking, *group_columns}])
+    roles = [j for role in (contract.time, contract.site) if role for j in finder.find(role.column, *role.aliases)]
+    _account_for_columns(body, leaking, [j for j in others if j not in {*leaking, *group_columns, *roles}])
     if problems:
         body.account.append(f"Cannot use {numbered(body.rows[list(problems)])}, for the reasons given with each.")
     body.account.append(f"Kept {counted(len(body.rows), 'row')} and {counted(features.shape[1], 'feature')}.")
     extras = pa.table({body.names[j]: body.columns[j] for j in others}).to_pandas(types_mapper=_exact_integers)
     ids = [body.names[j] for j in others if j in identifying]
-    return Table(features, label, group, extras.reindex(features.index), ids, body.rows, problems, body.account)
+    extras = extras.reindex(features.index)
+    return Table(features, label, group, extras, ids, body.rows, problems, body.account, time, site)
 
 
 def _refuse_renamed_group(group: Group, spare: list[str]) -> None:
@@ -135,7 +147,7 @@ def _label(body: Body, columns: list[int], contract: Contract, training: bool, f
         return None
     if not training:
         return label if label.notna().any() else None
-    body.drop(np.flatnonzero(label.isna()), "no label")
+    body.drop(np.flatnonzero(label.isna()), "no label" + ", or one to leave out" * bool(contract.label.leave_out))
     if not len(body.rows):
         raise too_few_classes(name, [])
     return label.dropna().reset_index(drop=True)

@@ -102,5 +102,13 @@ def _join(contract: Contract, tables: list[Table]) -> Ingested:
         rows["group"] = pd.concat(groups, ignore_index=True)
     elif groups:
         raise DataError("Only one of data.source and data.test_source names the groups. Both must, or neither.")
+    for role, columns in (("time", [t.time for t in tables]), ("site", [t.site for t in tables])):
+        if known := [column for column in columns if column is not None]:
+            if len({column.dtype for column in known}) > 1:
+                raise DataError(f"{known[0].name} holds dates in one file, and other numbers in another.")
+            parts = [
+                known[0][:0].reindex(t.features.index) if c is None else c for t, c in zip(tables, columns, strict=True)
+            ]
+            rows[role] = pd.concat(parts, ignore_index=True)
     features = pd.concat([table.features for table in tables], ignore_index=True)
     return Ingested(contract, features, rows)
