@@ -60,7 +60,7 @@ def build_app(champion: Champion, access: Access) -> FastAPI:
         if len(body) <= INLINE_BYTES:
             question = protocol.parse(model, body, kind)
             if not question.explain:
-                return _respond(model, protocol.answer(model, question))
+                return _respond(model, protocol.reply_to(model, question))
             lane = quick if question.rows == 1 else slow
         else:
             lane = quick if len(body) <= QUICK_BYTES and b'"explain"' not in body else slow

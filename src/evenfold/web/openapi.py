@@ -20,12 +20,12 @@ REFUSALS = {
 
 def with_invocations(document: dict[str, Any], card: Card | None) -> dict[str, Any]:
     refusal = {JSON: {"schema": _object({"error_code": TEXT, "message": TEXT})}}
-    answer = _object({"predictions": _list(_answer(card))})
+    answer = _object({"predictions": _list(_answer_schema(card))})
     operation = {
         "summary": "Score rows",
         "description": f"MLflow's scoring protocol. A JSON body holds exactly one of {', '.join(FORMS)}.",
         "operationId": "invocations",
-        "requestBody": {"required": True, "content": {JSON: _question(card), CSV: {"schema": TEXT}}},
+        "requestBody": {"required": True, "content": {JSON: _request_schema(card), CSV: {"schema": TEXT}}},
         "responses": {
             "200": {"description": "One record for each row, in order.", "content": {JSON: {"schema": answer}}},
             **{status: {"description": why, "content": refusal} for status, why in REFUSALS.items()},
@@ -38,8 +38,8 @@ def with_invocations(document: dict[str, Any], card: Card | None) -> dict[str, A
     }
 
 
-def _question(card: Card | None) -> dict[str, Any]:
-    cells = {feature.name: _cell(feature) for feature in card.contract.features} if card else {}
+def _request_schema(card: Card | None) -> dict[str, Any]:
+    cells = {feature.name: _cell_schema(feature) for feature in card.contract.features} if card else {}
     records = _list(_object(cells) | {"required": list(cells)})
     either = {"anyOf": [records, _object({name: _list(cell) for name, cell in cells.items()})]}
     explain = TEXT | {"enum": list(METHODS), "description": f"Explain each row, up to {MOST_ROWS:,} of them."}
@@ -54,14 +54,14 @@ def _question(card: Card | None) -> dict[str, Any]:
     return {"schema": _object(properties), "example": example}
 
 
-def _cell(feature: Feature) -> dict[str, Any]:
+def _cell_schema(feature: Feature) -> dict[str, Any]:
     cell: dict[str, Any] = {"type": ["number" if feature.kind == "number" else "string", "null"]}
     if about := ", ".join(filter(None, (feature.title, feature.unit))):
         cell["description"] = about
     return cell | dict(zip(("minimum", "maximum"), feature.possible or (), strict=False))
 
 
-def _answer(card: Card | None) -> dict[str, Any]:
+def _answer_schema(card: Card | None) -> dict[str, Any]:
     classes = card.contract.classes if card else []
     label = TEXT | {"enum": classes} if classes else TEXT
     contributions = {"type": "object", "additionalProperties": NUMBER}

@@ -43,7 +43,7 @@ def media_type(content_type: str) -> str:
 
 
 def invoke(model: StoredModel, body: bytes, kind: str) -> Reply:
-    return answer(model, parse(model, body, kind))
+    return reply_to(model, parse(model, body, kind))
 
 
 def parse(model: StoredModel, body: bytes, kind: str) -> Question:
@@ -55,7 +55,7 @@ def parse(model: StoredModel, body: bytes, kind: str) -> Question:
         raise DataError(TOO_DEEP) from None
 
 
-def answer(model: StoredModel, question: Question) -> Reply:
+def reply_to(model: StoredModel, question: Question) -> Reply:
     try:
         columns = model.answer(question.cells, question.explain)
     except RecursionError:  # from quoting the cell in a message
