@@ -16,13 +16,13 @@ def simulated(seed, rows=20_000):
     """Labels, their true log-likelihoods, and the true risks."""
     random = np.random.default_rng(seed)
     y = random.choice(3, rows, p=PRIOR)
-    evidence = -((random.normal(1.5 * y)[:, None] - 1.5 * np.arange(3)) ** 2) / 2
-    return y, evidence, at_prevalence(softmax(evidence), PRIOR)
+    log_odds = -((random.normal(1.5 * y)[:, None] - 1.5 * np.arange(3)) ** 2) / 2
+    return y, log_odds, at_prevalence(softmax(log_odds), PRIOR)
 
 
-def test_calibration_recovers_the_true_risks_from_distorted_evidence():
-    y, evidence, risks = simulated(0)
-    distorted = 2.5 * evidence + [1, -2, 0.5]
+def test_calibration_recovers_the_true_risks_from_distorted_log_odds():
+    y, log_odds, risks = simulated(0)
+    distorted = 2.5 * log_odds + [1, -2, 0.5]
     assert np.abs(at_prevalence(Calibration.fit(distorted, y)(distorted), PRIOR) - risks).max() < 0.03
 
 

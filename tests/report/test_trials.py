@@ -20,8 +20,9 @@ def record(seed, trials):
 def test_the_setting_that_matters_gets_the_credit():
     sets = {"repeat 0 fold 0": record(0, 60), "final": record(1, 60)}
     search = Search.of(sets)
-    assert search.settings["boost"]["rate"] > 0.7
-    assert search.settings["boost"]["depth"] < 0.15
+    assert search.importances["boost"]["rate"] > 0.7
+    assert search.importances["boost"]["depth"] < 0.15
+    assert search.importances["boost"].sum() == pytest.approx(1)
     assert search.states == {"complete": 60, "pruned": 60}
     assert search.wins == {"boost": 1}
     kept, pruned = search.imbalance
@@ -31,4 +32,4 @@ def test_the_setting_that_matters_gets_the_credit():
 
 
 def test_a_few_trials_credit_no_setting():
-    assert Search.of({"repeat 0 fold 0": record(0, 4), "final": record(1, 4)}).settings == {}
+    assert Search.of({"repeat 0 fold 0": record(0, 4), "final": record(1, 4)}).importances == {}

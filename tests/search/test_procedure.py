@@ -12,7 +12,7 @@ from evenfold.errors import SearchError, SettingsError
 from evenfold.profiling.draft import contract_of_frame
 from evenfold.search import study
 from evenfold.search.nested import run_nested
-from evenfold.search.results import balanced_accuracy
+from evenfold.search.scorers import balanced_accuracy
 from evenfold.search.workers import Job, Workers
 from evenfold.splitting.folds import FINAL, TEST, Units, nested_plan
 
@@ -31,7 +31,8 @@ def nested(features, y, groups, workers=None, plan=None, seed=0, **tune):
         plan = nested_plan(Units(y, groups, classes), SplitSettings(outer_folds=2), 0, np.zeros(len(y), bool))
     contract, settings = contract_of_frame(features, classes), TuneSettings(**SMALL | tune)
     found = run_nested(contract, features, y, plan, settings, seed, workers or Workers(1))
-    return found, balanced_accuracy(found.predictions["prediction"], y[found.predictions["position"]]), plan
+    labels = y[found.predictions["position"]]
+    return found, balanced_accuracy(labels, found.predictions["prediction"] == labels), plan
 
 
 def test_features_that_only_identify_the_group_score_at_chance_but_high_by_row():

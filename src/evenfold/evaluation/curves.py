@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from sklearn.metrics import confusion_matrix_at_thresholds
 
-from .intervals import Estimate, ratio
+from ..search.scorers import ratio
+from .intervals import Estimate
 from .scored import Scored
 
 Points = tuple[np.ndarray, np.ndarray]
@@ -93,7 +94,7 @@ def _area_errors(scored: Scored, truth: np.ndarray, risks: np.ndarray, label: in
     cells, width = 2 * bins + truth, 4 * len(cuts) + 2
     seen, drawn = np.bincount(cells, minlength=width), scored.bootstrap.totals(cells, width)
     own, others = drawn[:, 1::2], drawn[:, ::2]
-    right, wrong = scored.bootstrap.imagined(each_class=True)
+    right, wrong = scored.bootstrap.pseudo_group(each_class=True)
     own[:, 0] += right[:, label]
     own[:, -1] += wrong[:, label]
     return _areas(own, others) - _areas(seen[1::2], seen[::2])[:, None]

@@ -1,8 +1,8 @@
 """95% intervals that resample groups, because rows of one group tend to be right or wrong together.
 
 The bootstrap is Rubin's: every group gets a random weight, so no draw loses a rare class. A bootstrap only
-reshuffles what it saw, which is too little where a class has few groups, so each draw also gets an imagined
-group that is wholly right or wholly wrong. For a share of independent rows, that is the mid-p interval.
+reshuffles what it saw, which is too little where a class has few groups, so each draw also gets a
+pseudo-group that is wholly right or wholly wrong. For a share of independent rows, that is the mid-p interval.
 """
 
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+
+from ..search.scorers import mean_recall, ratio
 
 LEVEL = 0.95
 # More groups than this are merged at random, which keeps the variance and caps the cost.
@@ -47,16 +49,11 @@ class Counts:
 
     @property
     def balanced_accuracy(self) -> np.ndarray:
-        return self.mean(self.recall)
+        return mean_recall(self.hits, self.actual)
 
     def mean(self, by_class: np.ndarray) -> np.ndarray:
         """Over the classes that have rows."""
         return np.mean(by_class, axis=-1, where=self.actual > 0)
-
-
-def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    """Zero where there is nothing to divide by."""
-    return part / np.where(whole > 0, whole, np.inf)
 
 
 class Bootstrap:
@@ -76,7 +73,7 @@ class Bootstrap:
         sway = ratio(np.ones(n_classes), self.groups**2)
         self.sway = sway / sway.sum()
         """How much one more group of each class could move a mean over the classes."""
-        # Weights of shape 1 - 2/n give a mean of n groups its unbiased variance. The imagined group does as much.
+        # Weights of shape 1 - 2/n give a mean of n groups its unbiased variance. The pseudo-group does as much.
         shapes = np.ones(self.units.max() + 1)
         np.minimum.at(shapes, self.units, (1 - 2 * (1 - self.sway) / np.maximum(self.groups, 4))[labels])
         self.weights = random.standard_gamma(shapes, (draws, len(shapes))) / shapes
@@ -87,8 +84,8 @@ class Bootstrap:
         return self.weights @ np.bincount(self.units * width + cells, values, units * width).reshape(-1, width)
 
     def mean(self, values: np.ndarray) -> Estimate:
-        """Of a value for each row. The imagined group's rows all have the least value seen, or the greatest."""
-        least, greatest = (rows.sum(axis=1) for rows in self.imagined(each_class=False))
+        """Of a value for each row. The pseudo-group's rows all have the least value seen, or the greatest."""
+        least, greatest = (rows.sum(axis=1) for rows in self.pseudo_group(each_class=False))
         total, count = (self.weights @ np.bincount(self.units, each) for each in (values, None))
         drawn = (total + least * values.min() + greatest * values.max()) / (count + least + greatest)
         return Estimate.of(values.mean(), drawn)
@@ -98,8 +95,8 @@ class Bootstrap:
         hits = self.totals(labels, width, labels == predictions)
         return Counts(hits, self.totals(labels, width), self.totals(predictions, width))
 
-    def imagined(self, each_class: bool) -> tuple[np.ndarray, np.ndarray]:
-        """Draw by class: the imagined group's right rows and its wrong rows. Overall figures get just one group."""
+    def pseudo_group(self, each_class: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Draw by class: the pseudo-group's right rows and its wrong rows. Overall figures get just one group."""
         random, width = np.random.default_rng([self.seed, 1]), self.n_classes
         added = random.standard_exponential((len(self.weights), width)) * self.usual_size
         if not each_class:
@@ -109,7 +106,7 @@ class Bootstrap:
         return added * right, added * ~right
 
     def widened(self, counts: Counts, each_class: bool) -> Counts:
-        (right, wrong), width = self.imagined(each_class), self.n_classes
+        (right, wrong), width = self.pseudo_group(each_class), self.n_classes
         mistaken = (np.arange(width) + 1 + np.arange(len(right))[:, None] % max(width - 1, 1)) % width
         called = counts.called + right + np.take_along_axis(wrong, mistaken, axis=1)
         return Counts(counts.hits + right, counts.actual + right + wrong, called)

@@ -6,11 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..search.scorers import SMALLEST_RISK, ratio
 from .curves import Curves
-from .intervals import Counts, Estimate, ratio
+from .intervals import Counts, Estimate
 from .scored import Scored
-
-SMALLEST_RISK = 1e-15
 
 
 def class_figures(counts: Counts) -> dict[str, np.ndarray]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .resampling import balancing_weights
 
-# The pull towards "already calibrated", in rows' worth of evidence. It matters for classes of a few rows.
+# A ridge penalty towards "already calibrated", as strong as this many pseudo-observations.
 SHRINKAGE = 2.0
 
 
@@ -37,7 +37,7 @@ class Calibration:
     offsets: np.ndarray
 
     @classmethod
-    def fit(cls, evidence: np.ndarray, y: np.ndarray) -> Self:
+    def fit(cls, log_odds: np.ndarray, y: np.ndarray) -> Self:
         from scipy.optimize import minimize
 
         counts = np.bincount(y)
@@ -46,14 +46,14 @@ class Calibration:
         start = np.append(1.0, np.zeros(len(counts)))
 
         def loss_and_gradient(params: np.ndarray) -> tuple[float, np.ndarray]:
-            fitted = softmax(params[0] * evidence + params[1:])
+            fitted = softmax(params[0] * log_odds + params[1:])
             error, away = (fitted - truth) * weights[:, None], params - start
-            gradient = np.append(np.vdot(error, evidence), error.sum(axis=0))
+            gradient = np.append(np.vdot(error, log_odds), error.sum(axis=0))
             return balanced_log_loss(fitted, y) + pull @ away**2 / 2, gradient + pull * away
 
         bounds = [(0.02, 50)] + [(None, None)] * len(counts)
         best = minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-6).x
         return cls(best[0], best[1:])
 
-    def __call__(self, evidence: np.ndarray) -> np.ndarray:
-        return softmax(self.sharpness * evidence + self.offsets)
+    def __call__(self, log_odds: np.ndarray) -> np.ndarray:
+        return softmax(self.sharpness * log_odds + self.offsets)

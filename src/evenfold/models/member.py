@@ -36,7 +36,7 @@ class Member:
             X = step(X)
         return X
 
-    def evidence(self, X: np.ndarray) -> np.ndarray:
+    def log_odds(self, X: np.ndarray) -> np.ndarray:
         """Log-odds as if all classes were equally common: the scale on which any two models can be compared."""
         return self.without_prior(self.estimator.predict_proba(self.prepare(X)))
 
@@ -44,8 +44,8 @@ class Member:
         return np.log(np.maximum(probabilities, SMALLEST_PROBABILITY), dtype=float) - self.log_prior
 
 
-def fit_member(recipe: Recipe, X: np.ndarray, y: np.ndarray, levels: np.ndarray, seed: int) -> Member:
-    """`levels` gives the number of codes in each column of X, or 0 for a number."""
+def fit_member(recipe: Recipe, X: np.ndarray, y: np.ndarray, cardinalities: np.ndarray, seed: int) -> Member:
+    """`cardinalities` gives the number of codes in each column of X, or 0 for a number."""
     family, settings = family_named(recipe.family), recipe.preparation
     scaling = settings.scaling
     if scaling == "auto":
@@ -53,19 +53,19 @@ def fit_member(recipe: Recipe, X: np.ndarray, y: np.ndarray, levels: np.ndarray,
     expand = family.inputs != "raw" or settings.polynomial or settings.drop_correlated or recipe.keep_features
     steps: list[Callable[[np.ndarray], np.ndarray]] = []
     if expand or scaling != "none" or (recipe.imbalance == "smote" and np.isnan(X).any()):
-        cleaning = Cleaning.fit(X, levels, scaling)
-        X, levels = cleaning(X), cleaning.levels(levels)
+        cleaning = Cleaning.fit(X, cardinalities, scaling)
+        X, cardinalities = cleaning(X), cleaning.cardinalities(cardinalities)
         steps.append(cleaning)
-    expansion = Expansion.fit(X, y, levels, settings, recipe.keep_features) if expand else None
-    X, y = resample(X, y, recipe.imbalance, levels > 0, seed)
+    expansion = Expansion.fit(X, y, cardinalities, settings, recipe.keep_features) if expand else None
+    X, y = resample(X, y, recipe.imbalance, cardinalities > 0, seed)
     if expansion:
         X = expansion(X)
-        levels = np.zeros(X.shape[1], int)
+        cardinalities = np.zeros(X.shape[1], int)
         steps.append(expansion)
 
     estimator = family.build(seed=seed, **recipe.params)
     accepted = inspect.signature(estimator.fit).parameters
-    extras = {"levels": levels} if "levels" in accepted else {}
+    extras = {"cardinalities": cardinalities} if "cardinalities" in accepted else {}
     # An estimator that takes no weights loses little: dividing by the prior does the same job afterwards.
     if recipe.imbalance == "weights" and "sample_weight" in accepted:
         extras["sample_weight"] = balancing_weights(y)

@@ -40,7 +40,7 @@ class Ensemble:
             return np.concatenate(list(pool.map(self._risks, np.array_split(X, len(X) // ROWS_IN_A_PIECE))))
 
     def _risks(self, X: np.ndarray) -> np.ndarray:
-        opinions = np.array([calibrate(member.evidence(X)) for member, calibrate in self.members])
+        opinions = np.array([calibrate(member.log_odds(X)) for member, calibrate in self.members])
         return at_prevalence(self.calibration(self.combiner(opinions)), self.prior)
 
 

@@ -32,7 +32,7 @@ class Cleaning:
     limit: float
 
     @classmethod
-    def fit(cls, X: np.ndarray, levels: np.ndarray, scaling: str) -> Self:
+    def fit(cls, X: np.ndarray, cardinalities: np.ndarray, scaling: str) -> Self:
         from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
         gaps = np.isnan(X)
@@ -45,11 +45,11 @@ class Cleaning:
         elif scaling == "minmax":
             minmax = MinMaxScaler().fit(filled)
             offset, scale = minmax.data_min_, 1 / minmax.scale_
-        offset[levels > 0], scale[levels > 0] = 0, 1
+        offset[cardinalities > 0], scale[cardinalities > 0] = 0, 1
         gappy = np.flatnonzero(gaps.any(axis=0) & ~gaps.all(axis=0))
         return cls(fill, gappy, offset, scale, np.inf if scaling == "none" else FARTHEST)
 
-    def levels(self, before: np.ndarray) -> np.ndarray:
+    def cardinalities(self, before: np.ndarray) -> np.ndarray:
         return np.append(before, np.full(len(self.gappy), 2))
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
@@ -70,16 +70,16 @@ class Expansion:
 
     @classmethod
     def fit(
-        cls, X: np.ndarray, y: np.ndarray, levels: np.ndarray, settings: PreparationSettings, keep: int | None
+        cls, X: np.ndarray, y: np.ndarray, cardinalities: np.ndarray, settings: PreparationSettings, keep: int | None
     ) -> Self:
-        numbers = np.flatnonzero(levels == 0)
+        numbers = np.flatnonzero(cardinalities == 0)
         if settings.polynomial and len(numbers) > MOST_POLYNOMIAL_INPUTS:
             raise SettingsError(f"tune.preparation.polynomial: the limit is {MOST_POLYNOMIAL_INPUTS} numeric columns")
         # The last code, for rare and unseen levels, is the one with no column of its own.
-        widths = [min(max(count - 1, 1), ONE_HOT_LEVELS) if count else 0 for count in levels]
+        widths = [min(max(count - 1, 1), ONE_HOT_LEVELS) if count else 0 for count in cardinalities]
         codes = np.concatenate([np.arange(width) for width in widths])
         pairs = tuple(numbers[side] for side in np.triu_indices(len(numbers))) if settings.polynomial else None
-        expansion = cls(numbers, np.repeat(np.arange(len(levels)), widths), codes, pairs)
+        expansion = cls(numbers, np.repeat(np.arange(len(cardinalities)), widths), codes, pairs)
         if settings.drop_correlated or keep:
             expansion.kept = _select(expansion(X), y, settings, keep)
         return expansion

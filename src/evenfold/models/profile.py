@@ -79,7 +79,7 @@ def _typical(rows: pd.DataFrame, encoder: Encoder) -> dict[str, Any]:
     return typical
 
 
-def _cluster_centres(X: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _cluster_centres(X: np.ndarray, cardinalities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     from sklearn.cluster import KMeans
 
     sample = pd.DataFrame(X)
@@ -87,7 +87,7 @@ def _cluster_centres(X: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.
     count = int(np.clip(len(ranks.drop_duplicates()) // (4 * FEWEST_ROWS_IN_A_SUMMARY), 1, REFERENCE_ROWS))
     clusters = KMeans(count, n_init=1, random_state=0).fit_predict(ranks.to_numpy())
     centres, sizes = sample.groupby(clusters).median().to_numpy(copy=True), np.bincount(clusters)
-    for column in np.flatnonzero(levels):
+    for column in np.flatnonzero(cardinalities):
         codes = sample[column].to_numpy(int)
         centres[:, column] = [np.bincount(codes[clusters == cluster]).argmax() for cluster in range(count)]
     # The centre of a very small cluster would be somebody's row.

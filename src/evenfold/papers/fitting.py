@@ -66,29 +66,38 @@ def run_fit(fit: Fit) -> Fitted:
 
 
 def _member(fit: Fit) -> Fitted:
-    method, levels = fit.method, np.zeros(fit.rows.X.shape[1], int)
+    method, cardinalities = fit.method, np.zeros(fit.rows.X.shape[1], int)
     params = LIBRARY_DEFAULTS.get(method.family, {}) | method.params
     recipe = Recipe(method.family, params, method.imbalance, method.preparation, method.keep_features)
     if method.grid:
-        recipe = _best_of_grid(fit, recipe, levels)
+        recipe = _best_of_grid(fit, recipe, cardinalities)
     X, y = thin(fit.rows.X[fit.train], fit.rows.y[fit.train], method.rows_per_class, fit.seed)
-    member = fit_member(recipe, X, y, levels, fit.seed)
+    member = fit_member(recipe, X, y, cardinalities, fit.seed)
     rows = np.flatnonzero(fit.test if fit.scored == "test" else fit.train)
     if fit.scored != "test":
         held = validation_rows(fit.rows.y[rows], getattr(member.estimator, "validation_share", 0), fit.seed)
         rows = rows[held == (fit.scored == "validation")]
-    # The studies take the most probable class, so the prior stays in, unlike in `Member.evidence`.
+    # The studies take the most probable class, so the prior stays in, unlike in `Member.log_odds`.
     probabilities = member.estimator.predict_proba(member.prepare(fit.rows.X[rows]))
     return Fitted(rows, probabilities, getattr(member.estimator, "curves", {}), 0)
 
 
-def _best_of_grid(fit: Fit, recipe: Recipe, levels: np.ndarray) -> Recipe:
+def _best_of_grid(fit: Fit, recipe: Recipe, cardinalities: np.ndarray) -> Recipe:
     choices = {name: (value,) for name, value in recipe.params.items()} | fit.method.grid
     if recipe.keep_features:
         choices["keep_features"] = (recipe.keep_features,)
     trials = fit.method.trials or math.prod(map(len, choices.values()))
-    sample = Sample(fit.rows.X[fit.train], fit.rows.y[fit.train], fit.folds(GRID_FOLDS), levels)
-    task = Assignment(sample, recipe.family, trials, fit.seed, "grid", [recipe.imbalance], recipe.preparation, choices)
+    sample = Sample(fit.rows.X[fit.train], fit.rows.y[fit.train], fit.folds(GRID_FOLDS), cardinalities)
+    task = Assignment(
+        sample=sample,
+        family=recipe.family,
+        trials=trials,
+        seed=fit.seed,
+        sampler="grid",
+        imbalance=[recipe.imbalance],
+        preparation=recipe.preparation,
+        choices=choices,
+    )
     return run_study(task).complete[0].recipe
 
 

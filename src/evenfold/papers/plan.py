@@ -13,7 +13,8 @@ from ..models.combining import Blend
 from ..models.member import Recipe
 from ..readers.table import Table
 from ..search import selection
-from ..search.results import Study, Trial, balanced_accuracy
+from ..search.results import Study, Trial
+from ..search.scorers import balanced_accuracy
 from ..search.workers import Job, Workers
 from .fitting import Fit, Fitted, run_fit
 from .protocol import Cell
@@ -110,5 +111,5 @@ def _predict(split: Split, ensemble: str | None, done: Done) -> np.ndarray:
 def _as_study(fits: list[Fit], y: np.ndarray, done: Done) -> Study:
     """A member's out-of-fold answers, in the form from which the pipeline builds its ensembles."""
     family, held_out = fits[0].method.family, np.concatenate([done[fit.key].probabilities for fit in fits])
-    score = balanced_accuracy(held_out.argmax(axis=1), y)
+    score = balanced_accuracy(y, held_out.argmax(axis=1) == y)
     return Study(family, [Trial(0, Recipe(family), 0, score=score, held_out=held_out)])

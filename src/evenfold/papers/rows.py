@@ -50,12 +50,12 @@ def arrange(table: Table, contract: Contract, cell: Cell, seed: int) -> Rows:
         return Rows(contract, features, y, patients, patients)
     if setup.pattern_columns:
         features = features.join(table.extras[list(contract.never)].astype(float))
-    X, origins, levels = features.to_numpy(float), np.arange(len(y)), np.zeros(features.shape[1], int)
+    X, origins, cardinalities = features.to_numpy(float), np.arange(len(y)), np.zeros(features.shape[1], int)
     if "scaling" in setup.before_split:
-        X = Cleaning.fit(X, levels, setup.preparation.scaling)(X)
+        X = Cleaning.fit(X, cardinalities, setup.preparation.scaling)(X)
     if "resampling" in setup.before_split:
         X, y = thin(X, y, setup.rows_per_class, seed)
-        X, y = resample(X, y, setup.imbalance, levels > 0, seed)
+        X, y = resample(X, y, setup.imbalance, cardinalities > 0, seed)
         origins = np.unique(X, axis=0, return_inverse=True)[1]
     return Rows(contract, pd.DataFrame(X, columns=features.columns), y, np.arange(len(y)), origins)
 
@@ -81,4 +81,4 @@ def splits(rows: Rows, setup: Setup, seed: int) -> list[np.ndarray]:
     groups = max(1, round(setup.split.leave_out * (rows.groups.max() + 1) / len(rows.y)))
     settings = setup.split.model_copy(update={"leave_out": groups})
     found = outer_splits(rows.units, settings, np.random.default_rng(seed))
-    return [test for _, _, test in islice(found, setup.most_splits)]
+    return [np.isin(np.arange(len(rows.y)), split.test) for split in islice(found, setup.most_splits)]

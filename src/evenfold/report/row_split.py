@@ -70,9 +70,9 @@ def whole_groups(units: Units, most_rows: int, seed: int) -> np.ndarray:
     return np.flatnonzero(chosen[units.groups])
 
 
-def _out_of_fold(X: np.ndarray, y: np.ndarray, levels: np.ndarray, folds: np.ndarray, seed: int) -> np.ndarray:
+def _out_of_fold(X: np.ndarray, y: np.ndarray, cardinalities: np.ndarray, folds: np.ndarray, seed: int) -> np.ndarray:
     recipe = Recipe("lightgbm", MODEL | {"colsample_bytree": min(0.5, COLUMNS_IN_A_TREE / X.shape[1])}, "weights")
     predictions = np.zeros(len(y), int)
     for test in (folds == fold for fold in np.unique(folds)):
-        predictions[test] = fit_member(recipe, X[~test], y[~test], levels, seed).evidence(X[test]).argmax(axis=1)
+        predictions[test] = fit_member(recipe, X[~test], y[~test], cardinalities, seed).log_odds(X[test]).argmax(axis=1)
     return predictions

@@ -1,4 +1,4 @@
-"""What the search's own records say: its course, the settings that mattered, and the ways of handling imbalance."""
+"""What the search's records say: its course, the hyperparameters that mattered, and how imbalance was handled."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
+from ..search.importance import hyperparameter_importances
 from ..splitting.folds import FINAL
 
 MOST_SETS = 10
-# With fewer different settings than this, they all change together and none can be credited.
-FEWEST_SETTINGS_TRIED = 6
+# With fewer different combinations than this, they all change together and none can be credited.
+FEWEST_TRIED = 6
 LOSS, SCORE = "balanced_log_loss", "balanced_accuracy"
 
 
@@ -24,8 +24,8 @@ class Search:
     """How many outer training sets each candidate won."""
     history: dict[str, pd.Series]
     """For each family on all the data, the loss of its complete trials, by number from 1."""
-    settings: dict[str, pd.Series]
-    """For each family, the share of the variation in loss that goes with each setting."""
+    importances: dict[str, pd.Series]
+    """For each family, each hyperparameter's share of the variation in loss."""
     imbalance: list[dict[str, Any]]
     shipped: list[dict[str, Any]]
     """The trials that make up the final model, each with its weight."""
@@ -42,7 +42,7 @@ class Search:
         )
         complete = trials[trials["state"] == "complete"]
         final = complete[complete["set"] == FINAL]
-        effects = {str(family): setting_effects(own) for family, own in complete.groupby("family", sort=False)}
+        effects = {str(family): _importances(own) for family, own in complete.groupby("family", sort=False)}
         return cls(
             Counter(trial["state"] for record in sets.values() for trial in record["trials"]),
             Counter(record["winner"] for name, record in sets.items() if name != FINAL),
@@ -56,24 +56,13 @@ class Search:
         )
 
 
-def setting_effects(trials: pd.DataFrame) -> pd.Series:
-    """Omega squared of each setting, in thirds, on the loss's rank within its training set."""
+def _importances(trials: pd.DataFrame) -> pd.Series:
+    """For the loss's rank within its training set, since each set has its own level of loss."""
     # The number of trees is picked after each fit, so it follows the loss rather than causes it.
-    settings = pd.DataFrame(list(trials["params"]), trials.index).drop(columns="trees", errors="ignore")
-    ranks = trials.groupby("set")[LOSS].rank(pct=True)
-    ranks -= ranks.groupby(trials["set"]).transform("mean")
-    total = (ranks**2).sum()
-    if len(settings.astype(str).drop_duplicates()) < FEWEST_SETTINGS_TRIED or not total:
+    params = pd.DataFrame(list(trials["params"])).drop(columns="trees", errors="ignore")
+    if len(params.astype(str).drop_duplicates()) < FEWEST_TRIED:
         return pd.Series(dtype=float)
-    shares = {}
-    for name, values in settings.items():
-        levels = np.ceil(3 * values.rank(pct=True)) if values.dtype.kind in "fi" and values.nunique() > 3 else values
-        within = ranks.groupby(levels.astype(str), dropna=False)
-        if 1 < within.ngroups < len(ranks):
-            between = (within.transform("mean") ** 2).sum()
-            noise = (total - between) / (len(ranks) - within.ngroups)
-            shares[name] = max(0, (between - (within.ngroups - 1) * noise) / (total + noise))
-    return pd.Series(shares, dtype=float).sort_values(ascending=False, kind="stable")
+    return pd.Series(hyperparameter_importances(params, trials.groupby("set")[LOSS].rank(pct=True)), dtype=float)
 
 
 def _way(name: str, trials: pd.DataFrame) -> dict[str, Any]:

@@ -63,15 +63,15 @@ def run_procedure(
     # Family by family, so that the long studies start first and short ones fill the gaps at the end.
     tasks = [
         Assignment(
-            sample,
-            name,
-            budget.trial_count(family_named(name), settings, sample.y, len(sample.levels)),
-            seed,
-            settings.sampler,
-            budget.imbalance_choices(settings, training.y),
-            settings.preparation,
-            settings.space.get(name, {}),
-            seconds,
+            sample=sample,
+            family=name,
+            trials=budget.trial_count(family_named(name), settings, sample.y, len(sample.cardinalities)),
+            seed=seed,
+            sampler=settings.sampler,
+            imbalance=budget.imbalance_choices(settings, training.y),
+            preparation=settings.preparation,
+            choices=settings.space.get(name, {}),
+            seconds=seconds,
         )
         for name in settings.families
         for training, sample in zip(sets, samples, strict=True)
@@ -98,7 +98,7 @@ def _finish(
     leaderboard: bool,
 ) -> Outcome:
     refitter = _Refitter(training, sample, settings, seed)
-    members = budget.member_count(settings.preset, refitter.y, len(sample.levels))
+    members = budget.member_count(settings.preset, refitter.y, len(sample.cardinalities))
     found = selection.candidates(studies, sample.y, sample.folds, settings, members)
     best = selection.winner(found, sample.y, settings)
     ensemble, classes = refitter.ensemble(best), training.contract.classes
@@ -155,4 +155,4 @@ class _Refitter:
         if "trees" in recipe.params:
             trees = budget.tree_count(recipe.params["trees"], len(self.sample.y), len(rows))
             recipe = replace(recipe, params={**recipe.params, "trees": trees})
-        return fit_member(recipe, self.X[rows], self.y[rows], self.sample.levels, self.seed)
+        return fit_member(recipe, self.X[rows], self.y[rows], self.sample.cardinalities, self.seed)

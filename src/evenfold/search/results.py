@@ -11,10 +11,6 @@ from ..models.member import Recipe
 from ..models.predictor import Ensemble, Predictor
 
 
-def balanced_accuracy(predictions: np.ndarray, y: np.ndarray) -> float:
-    return float(np.mean(np.bincount(y, predictions == y) / np.bincount(y)))
-
-
 @dataclass(frozen=True)
 class Trial:
     number: int

@@ -6,11 +6,12 @@ from ..config import TuneSettings
 from ..errors import SearchError
 from ..models.calibration import Calibration, balanced_log_loss
 from ..models.combining import Blend, Combiner, Majority, Stack
-from .results import Candidate, Study, Trial, balanced_accuracy
+from .results import Candidate, Study, Trial
+from .scorers import balanced_accuracy
 
 ENSEMBLE = "ensemble"
 GREEDY_STEPS = 12
-# The pull towards equal weights, in rows' worth of evidence, and the weight below which a member is not worth its time.
+# The entropy penalty on the weights, in pseudo-observations, and the weight below which a member is not worth its time.
 EVENNESS, LEAST_WEIGHT = 10, 0.05
 
 
@@ -56,12 +57,12 @@ def _opinions(trials: list[Trial]) -> np.ndarray:
 
 
 def _candidate(
-    name: str, trials: list[Trial], combiner: Combiner, y: np.ndarray, evidence: np.ndarray | None = None
+    name: str, trials: list[Trial], combiner: Combiner, y: np.ndarray, log_odds: np.ndarray | None = None
 ) -> Candidate:
-    evidence = combiner(_opinions(trials)) if evidence is None else evidence
-    calibration = Calibration.fit(evidence, y)
-    held_out = calibration(evidence)
-    loss, score = balanced_log_loss(held_out, y), balanced_accuracy(held_out.argmax(axis=1), y)
+    log_odds = combiner(_opinions(trials)) if log_odds is None else log_odds
+    calibration = Calibration.fit(log_odds, y)
+    held_out = calibration(log_odds)
+    loss, score = balanced_log_loss(held_out, y), balanced_accuracy(y, held_out.argmax(axis=1) == y)
     return Candidate(name, trials, combiner, calibration, held_out, loss, score)
 
 
@@ -108,7 +109,7 @@ def _stacking(trials: list[Trial], y: np.ndarray, folds: np.ndarray) -> Candidat
         return Stack(np.vstack([0 * model.coef_, model.coef_]), np.append(0, model.intercept_))
 
     # The second level is cross-validated too, or it would compete with a score from its own training rows.
-    evidence = np.zeros_like(opinions[0])
+    log_odds = np.zeros_like(opinions[0])
     for fold in np.unique(folds):
-        evidence[folds == fold] = fit(folds != fold)(opinions[:, folds == fold])
-    return _candidate(ENSEMBLE, trials, fit(folds >= 0), y, evidence)
+        log_odds[folds == fold] = fit(folds != fold)(opinions[:, folds == fold])
+    return _candidate(ENSEMBLE, trials, fit(folds >= 0), y, log_odds)

@@ -14,7 +14,8 @@ from ..models.calibration import Calibration, balanced_log_loss
 from ..models.families import Range, family_named
 from ..models.member import Recipe, fit_member
 from ..models.resampling import thin_large_classes
-from .results import Study, Trial, balanced_accuracy
+from .results import Study, Trial
+from .scorers import balanced_accuracy
 
 Space = dict[str, Range | Sequence[Any]]
 
@@ -29,10 +30,10 @@ class Sample:
     X: np.ndarray
     y: np.ndarray
     folds: np.ndarray
-    levels: np.ndarray
+    cardinalities: np.ndarray
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Assignment:
     """All that a study depends on, so that equal assignments can share one stored result."""
 
@@ -93,33 +94,33 @@ def _cross_validate(task: Assignment, asked: optuna.Trial, trial: Trial) -> Tria
     most_rows = family_named(task.family).most_rows or len(sample.y)
     trees = recipe.params.get("trees")
     counts = sorted({max(1, round(trees * share)) for share in TREE_SHARES}) if trees else []
-    evidence = np.zeros((max(1, len(counts)), len(sample.y), sample.y.max() + 1))
+    log_odds = np.zeros((max(1, len(counts)), len(sample.y), sample.y.max() + 1))
     for fold in range(sample.folds.max() + 1):
         train, test = np.flatnonzero(sample.folds != fold), sample.folds == fold
         train = train[thin_large_classes(sample.y[train], most_rows, task.seed)]
-        member = fit_member(recipe, sample.X[train], sample.y[train], sample.levels, task.seed)
+        member = fit_member(recipe, sample.X[train], sample.y[train], sample.cardinalities, task.seed)
         if counts and hasattr(member.estimator, "staged_proba"):
             stages = member.estimator.staged_proba(member.prepare(sample.X[test]), counts)
-            evidence[:, test] = [member.without_prior(stage) for stage in stages]
+            log_odds[:, test] = [member.without_prior(stage) for stage in stages]
         else:
-            evidence[:, test], counts = member.evidence(sample.X[test]), []
-        if not np.isfinite(evidence).all():
+            log_odds[:, test], counts = member.log_odds(sample.X[test]), []
+        if not np.isfinite(log_odds).all():
             raise ArithmeticError("the model gave probabilities that are not numbers")
         if fold == 0:
-            asked.report(_best_stage(evidence[:, test], sample.y[test])[2], step=0)
+            asked.report(_best_stage(log_odds[:, test], sample.y[test])[2], step=0)
             if asked.should_prune():
                 return replace(trial, state="pruned")
-    stage, calibration, loss = _best_stage(evidence, sample.y)
+    stage, calibration, loss = _best_stage(log_odds, sample.y)
     if counts:
         recipe = replace(recipe, params={**recipe.params, "trees": counts[stage]})
-    held_out = calibration(evidence[stage])
-    score = balanced_accuracy(held_out.argmax(axis=1), sample.y)
+    held_out = calibration(log_odds[stage])
+    score = balanced_accuracy(sample.y, held_out.argmax(axis=1) == sample.y)
     return replace(trial, recipe=recipe, loss=loss, score=score, calibration=calibration, held_out=held_out)
 
 
-def _best_stage(evidence: np.ndarray, y: np.ndarray) -> tuple[int, Calibration, float]:
-    calibrations = [Calibration.fit(stage, y) for stage in evidence]
-    losses = [balanced_log_loss(fit(stage), y) for fit, stage in zip(calibrations, evidence, strict=True)]
+def _best_stage(log_odds: np.ndarray, y: np.ndarray) -> tuple[int, Calibration, float]:
+    calibrations = [Calibration.fit(stage, y) for stage in log_odds]
+    losses = [balanced_log_loss(fit(stage), y) for fit, stage in zip(calibrations, log_odds, strict=True)]
     best = int(np.argmin(losses))
     return best, calibrations[best], losses[best]
 

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,14 @@ class Units:
         return (self.counts() > 0).sum(axis=0)
 
 
+class Split(NamedTuple):
+    """Training and test indices. A row may be in neither."""
+
+    name: str
+    train: np.ndarray
+    test: np.ndarray
+
+
 def set_name(repeat: int, fold: int) -> str:
     return f"repeat {repeat} fold {fold}"
 
@@ -55,11 +64,10 @@ def nested_plan(units: Units, settings: SplitSettings, seed: int, held_out: np.n
     if settings.holdout:
         rows = rows[~_share(units.take(rows), settings.holdout, random, "split.holdout")]
     plan, pool = {}, units.take(rows)
-    for repeat, fold, test in outer_splits(pool, settings, random):
-        column = np.full(len(held_out), UNUSED, np.int8)
-        column[rows[test]] = TEST
-        column[rows[~test]] = inner_folds(pool.take(~test), settings.inner_folds, seed)
-        plan[set_name(repeat, fold)] = column
+    for name, train, test in outer_splits(pool, settings, random):
+        plan[name] = np.full(len(held_out), UNUSED, np.int8)
+        plan[name][rows[test]] = TEST
+        plan[name][rows[train]] = inner_folds(pool.take(train), settings.inner_folds, seed)
     tested = np.any([column == TEST for column in plan.values()], axis=0)
     for missing in set(range(len(units.classes))) - set(units.labels[tested]):
         raise DataError(f"No sampled split tests the class '{units.classes[missing]}'. Raise split.sampled_splits.")
@@ -73,7 +81,12 @@ def inner_folds(units: Units, count: int, seed: int) -> np.ndarray:
     return stratified_folds(units, count, np.random.default_rng(seed), "split.inner_folds")
 
 
-def outer_splits(
+def outer_splits(units: Units, settings: SplitSettings, random: np.random.Generator) -> Iterator[Split]:
+    for repeat, fold, test in _random_tests(units, settings, random):
+        yield Split(set_name(repeat, fold), np.flatnonzero(~test), np.flatnonzero(test))
+
+
+def _random_tests(
     units: Units, settings: SplitSettings, random: np.random.Generator
 ) -> Iterator[tuple[int, int, np.ndarray]]:
     """Yield (repeat, fold, test mask). Within one repeat, no row is tested twice."""
@@ -153,6 +166,6 @@ def _require_groups(units: Units, needed: int, key: str) -> None:
         raise DataError(
             f"The class '{units.classes[rarest]}' has {np.sum(units.labels == rarest)} row(s) in {groups[rarest]} "
             f"independent group(s) here, too few for {needed} folds. Add rows of it, merge it with another class"
-            f"{lower}. Without a group column, copies and runs of like rows count as one group: "
+            f"{lower}. Without a group column, copies and blocks of like rows count as one group: "
             "name the group in the contract, or set split.independent_rows if no two rows share a subject."
         )

@@ -39,7 +39,7 @@ class Booster:
 
 
 class LightGBM(Booster):
-    def fit(self, X: np.ndarray, y: np.ndarray, levels: np.ndarray, sample_weight: Any = None) -> Self:
+    def fit(self, X: np.ndarray, y: np.ndarray, cardinalities: np.ndarray, sample_weight: Any = None) -> Self:
         import lightgbm
 
         fixed = {"seed": self.seed, "num_threads": 1, "verbose": -1, "force_col_wise": True, "bagging_freq": 1}
@@ -48,7 +48,7 @@ class LightGBM(Booster):
         params |= {"objective": objective, "num_class": y.max() + 1} if y.max() > 1 else {"objective": "binary"}
         # A leaf must be able to hold the rarest class alone.
         params["min_child_samples"] = min(params.get("min_child_samples", 20), max(1, np.bincount(y).min() // 2))
-        categorical = np.flatnonzero(levels > 3).tolist()
+        categorical = np.flatnonzero(cardinalities > 3).tolist()
         data = lightgbm.Dataset(X, y, weight=sample_weight, categorical_feature=categorical, params=params)
         self.model = lightgbm.train(params, data, self.trees, keep_training_booster=True).free_dataset()
         return self
@@ -71,12 +71,12 @@ class LightGBM(Booster):
 
 
 class XGBoost(Booster):
-    def fit(self, X: np.ndarray, y: np.ndarray, levels: np.ndarray, sample_weight: Any = None) -> Self:
+    def fit(self, X: np.ndarray, y: np.ndarray, cardinalities: np.ndarray, sample_weight: Any = None) -> Self:
         import xgboost
 
         many = {"objective": "multi:softprob", "num_class": y.max() + 1}
         task = many if y.max() > 1 else {"objective": "binary:logistic"}
-        kinds = ["c" if count > 3 else "q" for count in levels]
+        kinds = ["c" if count > 3 else "q" for count in cardinalities]
         data = xgboost.DMatrix(X, y, weight=sample_weight, feature_types=kinds, enable_categorical=True, nthread=1)
         fixed = {"seed": self.seed, "nthread": 1, "verbosity": 0} | ONE_LEVEL_AT_A_TIME
         self.model = xgboost.train(task | fixed | self.params, data, self.trees)
