@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from ..data.cells import listed
 from ..data.contract import Contract
-from .raw_table import Body
+from .raw_table import RawTable
 
 # `evenfold check` writes these, so every contract reads them back.
 LABEL, GROUP = "label", "group"
@@ -39,16 +39,16 @@ def spellings(contract: Contract) -> dict[str, tuple[str, ...]]:
     return named | ({group.column: (group.column, *group.aliases)} if group else {})
 
 
-class Finder:
+class ColumnFinder:
     """Finds columns by name: exactly if it can, and else loosely, among those that no other name owns."""
 
-    def __init__(self, body: Body, owned: Iterable[str] = ()) -> None:
-        self._body = body
+    def __init__(self, raw: RawTable, owned: Iterable[str] = ()) -> None:
+        self._raw = raw
         self._owned = {tidy(name) for name in owned}
         self._exact: dict[str, list[int]] = defaultdict(list)
         self._loose: dict[str, list[int]] = defaultdict(list)
         self._bare: dict[str, list[int]] = defaultdict(list)
-        for j, (header, name) in enumerate(zip(body.headers, body.names, strict=True)):
+        for j, (header, name) in enumerate(zip(raw.headers, raw.names, strict=True)):
             self._exact[name if name in self._owned or not header else header].append(j)
             if name not in self._owned:
                 self._loose[key(header)].append(j)
@@ -65,12 +65,15 @@ class Finder:
     def alike(self, *names: str) -> list[int]:
         """Every column that could be meant, with the copies that pandas calls "name.1"."""
         keys = {key(name) for name in names}
-        stems = [re.sub(r"\.\d$", "", header) for header in self._body.headers]
+        stems = [re.sub(r"\.\d$", "", header) for header in self._raw.headers]
         return [j for j, stem in enumerate(stems) if key(stem) in keys or bare_key(stem) in keys]
 
     def hint(self, name: str) -> str:
         """What to tell someone who asked for a column that is not there."""
-        names = self._body.names
+        names = self._raw.names
         if close := difflib.get_close_matches(key(name), [key(other) for other in names], n=1, cutoff=0.7):
             return f"Did you mean {next(other for other in names if key(other) == close[0])!r}?"
         return f"The file has: {listed((other[:40] for other in names), 12)}."
+
+
+Finder = ColumnFinder  # TODO: goes once profiling/ uses the new name

@@ -16,7 +16,7 @@ import pyarrow.csv
 
 from ..errors import DataError
 from .limits import check_shape
-from .sheet import Grid, columns_of
+from .sheet import Sheet, columns_of
 
 Opener = Callable[[], IO[bytes]]
 
@@ -28,7 +28,7 @@ _HEAD_ROWS = 100
 _UNCLOSED = "has a quotation mark that is not closed, which swallows the rows below. Close or remove it."
 
 
-def read_delimited(opener: Opener) -> Grid:
+def read_delimited(opener: Opener) -> Sheet:
     encoding, text = _decoded(opener)
     if not text or text.isspace():
         raise DataError("The file is empty.")
@@ -57,7 +57,7 @@ def read_delimited(opener: Opener) -> Grid:
         _refuse_swallowed_rows(columns, separator)
     name = encoding.removesuffix("_sig").replace("_", "-").replace("cp", "Windows-").replace("utf", "UTF")
     origin = f"{name} text separated by {_SEPARATORS[separator]}"
-    return Grid(columns, origin, separator=separator, widths=widths)
+    return Sheet(columns, origin, separator=separator, widths=widths)
 
 
 def _decoded(opener: Opener) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""Body to features: finding the contract's columns, and making values of their cells."""
+"""From a raw table to features: finding the contract's columns, and making values of their cells."""
 
 from itertools import product
 
@@ -11,15 +11,15 @@ from ..data.contract import Contract, Feature
 from ..data.formulas import evaluate, names_in
 from ..data.letter_case import case_slips, respelt
 from ..errors import DataError
-from .column_names import Finder
+from .column_names import ColumnFinder
 from .numerals import Numbers, decimal_mark, read_numbers
-from .raw_table import Body, counted, numbered
+from .raw_table import RawTable, counted, numbered
 from .sheet import distinct
 
 _FEW_GAPS = 20
 
 
-def locate_features(body: Body, finder: Finder, contract: Contract) -> dict[str, list[int]]:
+def locate_features(raw: RawTable, finder: ColumnFinder, contract: Contract) -> dict[str, list[int]]:
     """The columns that may hold each feature. Raises DataError if a feature has none."""
     found = {feature.name: finder.find(feature.name, *feature.aliases) for feature in contract.features}
     absent = [name for name, columns in found.items() if not columns]
@@ -38,12 +38,12 @@ def locate_features(body: Body, finder: Finder, contract: Contract) -> dict[str,
 
 
 class FeatureReader:
-    """Reads the features, noting conversions in the body's account and bad cells in `problems`."""
+    """Reads the features, noting conversions in the raw's account and bad cells in `problems`."""
 
-    def __init__(self, body: Body, finder: Finder, contract: Contract, found: dict[str, list[int]]) -> None:
-        self._body, self._finder, self._contract, self._found = body, finder, contract, found
+    def __init__(self, raw: RawTable, finder: ColumnFinder, contract: Contract, found: dict[str, list[int]]) -> None:
+        self._raw, self._finder, self._contract, self._found = raw, finder, contract, found
         self._numeric = [feature for feature in contract.features if feature.kind == "number"]
-        self._mark = contract.decimal_mark or decimal_mark(body.columns[found[f.name][0]] for f in self._numeric)
+        self._mark = contract.decimal_mark or decimal_mark(raw.columns[found[f.name][0]] for f in self._numeric)
         self._divided: dict[str, list[str]] = {}
         self._undivided: list[Feature] = []
         self._has_rates = False
@@ -52,10 +52,10 @@ class FeatureReader:
         """The column that each feature came from."""
 
     def read(self, training: bool) -> pd.DataFrame:
-        body = self._body
+        raw = self._raw
         if self._mark == ",":
-            body.account.append("Read the comma as the decimal mark.")
-        matrix = np.empty((len(self._numeric), len(body.rows)))
+            raw.account.append("Read the comma as the decimal mark.")
+        matrix = np.empty((len(self._numeric), len(raw.rows)))
         for values, feature in zip(matrix, self._numeric, strict=True):
             values[:] = self._rates(feature) if feature.count_over else self._numbers(feature, self._column(feature))
             self._free(feature)
@@ -64,7 +64,7 @@ class FeatureReader:
         rounded = bound_and_round(matrix, self._numeric, self.problems)
         for decimals in sorted({feature.decimals or 0 for feature in rounded}):
             names = listed((feature.name for feature in rounded if feature.decimals == decimals), 30)
-            body.account.append(f"Rounded {names} half up to {counted(decimals, 'decimal')}.")
+            raw.account.append(f"Rounded {names} half up to {counted(decimals, 'decimal')}.")
         columns = dict(zip((feature.name for feature in self._numeric), matrix, strict=True))
         for feature in self._contract.features:
             if feature.kind == "category":
@@ -72,43 +72,43 @@ class FeatureReader:
                 empty &= levels.isna()
         for position in np.flatnonzero(empty).tolist():
             self.problems.setdefault(position, {self._contract.features[0].name: NO_VALUES})
-        if renamed := [f"{body.names[j]!r} as {name}" for name, j in self.used.items() if body.names[j] != name]:
-            body.account.append(f"Read the column {listed(renamed, 50)}.")
+        if renamed := [f"{raw.names[j]!r} as {name}" for name, j in self.used.items() if raw.names[j] != name]:
+            raw.account.append(f"Read the column {listed(renamed, 50)}.")
         if len(self._numeric) == len(columns):  # One block, which pandas would otherwise copy to get.
             return pd.DataFrame(matrix.T, columns=list(columns), copy=False)
         return pd.DataFrame({name: columns[name] for name in self._contract.feature_names}, copy=False)
 
     def _column(self, feature: Feature, among: list[int] | None = None) -> int:
-        self.used[feature.name] = only_column(self._body, among or self._found[feature.name], feature.name)
+        self.used[feature.name] = only_column(self._raw, among or self._found[feature.name], feature.name)
         return self.used[feature.name]
 
     def _free(self, feature: Feature) -> None:
         """Let go of a column's text, so that the file and the frame are never both whole in memory."""
         needed = (names_in(f.count_over) for f in self._numeric if f.count_over)
         if not any(feature.name in names for names in needed):
-            self._body.columns[self.used[feature.name]] = pa.chunked_array([pa.nulls(len(self._body.rows))])
+            self._raw.columns[self.used[feature.name]] = pa.chunked_array([pa.nulls(len(self._raw.rows))])
             pa.default_memory_pool().release_unused()
 
     def _parse(self, j: int, feature: Feature | None = None) -> Numbers:
-        body, stated = self._body, self._contract.decimal_mark
-        numbers = read_numbers(body.columns[j], body.separator, self._mark, stated, feature)
+        raw, stated = self._raw, self._contract.decimal_mark
+        numbers = read_numbers(raw.columns[j], raw.separator, self._mark, stated, feature)
         if numbers.doubtful:
             raise DataError(
-                f"{body.names[j]} has {numbers.doubtful!r}, and the file does not show whether that mark parts "
+                f"{raw.names[j]} has {numbers.doubtful!r}, and the file does not show whether that mark parts "
                 'decimals or thousands. Put decimal_mark: "." or decimal_mark: "," in the contract.'
             )
         return numbers
 
     def _numbers(self, feature: Feature, j: int, numbers: Numbers | None = None) -> np.ndarray:
-        body, name = self._body, feature.name
+        raw, name = self._raw, feature.name
         numbers = numbers or self._parse(j, feature)
         for position, fault in numbers.faults.items():
             self._fault(position, name, f"{name} = {fault}.")
         if len(numbers.respelt):
-            example = body.columns[j][numbers.respelt[0]].as_py()
-            body.account.append(
+            example = raw.columns[j][numbers.respelt[0]].as_py()
+            raw.account.append(
                 f"{name}: read numbers such as {shown(example)} as {shown(numbers.values[numbers.respelt[0]])}, "
-                f"in {numbered(body.rows[numbers.respelt], 10)}."
+                f"in {numbered(raw.rows[numbers.respelt], 10)}."
             )
         missing = np.isnan(numbers.values)
         if feature.missing:
@@ -119,7 +119,7 @@ class FeatureReader:
 
     def _levels(self, feature: Feature, training: bool) -> pd.Categorical:
         j = self._column(feature)
-        levels, faults = levels_of(self._body.columns[j])
+        levels, faults = levels_of(self._raw.columns[j])
         for position, fault in faults.items():
             self._fault(position, feature.name, f"{feature.name} = {fault}.")
         self._account_for_missing(feature.name, j, levels.isna())
@@ -127,7 +127,7 @@ class FeatureReader:
         # To predict, the model's own spellings decide.
         if slips := case_slips(levels) if training else {}:
             pairs = listed(f"{shown(slip)} as {shown(usual)}" for slip, usual in slips.items())
-            self._body.account.append(f"{feature.name}: read {pairs}.")
+            self._raw.account.append(f"{feature.name}: read {pairs}.")
         return respelt(levels, slips)
 
     def _rates(self, feature: Feature) -> np.ndarray:
@@ -177,28 +177,28 @@ class FeatureReader:
                 f"the columns {' and '.join(sorted(names_in(formula)))}, so that {formula} gives the duration."
             )
         for formula, names in self._divided.items():
-            self._body.account.append(f"Turned the counts in {listed(names, 30)} into rates: count / ({formula}).")
+            self._raw.account.append(f"Turned the counts in {listed(names, 30)} into rates: count / ({formula}).")
 
     def _account_for_missing(self, name: str, j: int, missing: np.ndarray) -> None:
         if missing.any():
-            marks = self._body.columns[j].filter(missing)
+            marks = self._raw.columns[j].filter(missing)
             spelt = marks.unique().to_pylist() if marks.type == pa.string() else [None]
             forms = listed(dict.fromkeys(shown(mark) if mark and mark.strip() else "empty" for mark in spelt))
-            rows = self._body.rows[missing]
+            rows = self._raw.rows[missing]
             where = numbered(rows) if len(rows) <= _FEW_GAPS else f"{len(rows):,} rows ({numbered(rows, 3)})"
             where = "every row" if missing.all() else where
-            self._body.account.append(f"{name} is missing ({forms}) in {where}.")
+            self._raw.account.append(f"{name} is missing ({forms}) in {where}.")
 
     def _fault(self, position: int, name: str, message: str) -> None:
         self.problems.setdefault(position, {})[name] = message
 
 
-def only_column(body: Body, columns: list[int], name: str) -> int:
+def only_column(raw: RawTable, columns: list[int], name: str) -> int:
     """One of several columns that go by one name, provided that they agree."""
-    first = body.columns[columns[0]]
-    if not all(first.equals(body.columns[j]) for j in columns[1:]):
+    first = raw.columns[columns[0]]
+    if not all(first.equals(raw.columns[j]) for j in columns[1:]):
         raise DataError(
-            f"The columns {listed(repr(body.names[j]) for j in columns)} could each be {name}, and they differ. "
+            f"The columns {listed(repr(raw.names[j]) for j in columns)} could each be {name}, and they differ. "
             "Rename or remove all but one."
         )
     return columns[0]

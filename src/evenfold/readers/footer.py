@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from .numerals import looks_numeric, looks_wordy, read_numbers
-from .raw_table import Body
+from .raw_table import RawTable
 from .sheet import rows_of
 
 _TAIL_ROWS = 25
@@ -21,12 +21,12 @@ _EXACT: list[Callable[[np.ndarray], float]] = [np.sum, np.mean]
 _COMMON: list[Callable[[np.ndarray], float]] = [np.min, np.max, np.median, np.size, np.std, lambda v: v.std(ddof=1)]
 
 
-def drop_footer(body: Body, used: list[int]) -> None:
+def drop_footer(raw: RawTable, used: list[int]) -> None:
     """Leave out the summary rows at the end. Only the `used` columns are asked for arithmetic."""
-    height = len(body.rows)
+    height = len(raw.rows)
     start = max(1, height - _TAIL_ROWS)
-    tail = rows_of(body.columns, start, _TAIL_ROWS)
-    head = list(zip(*rows_of(body.columns, 0, max(1, min(50, height // 2))), strict=True))
+    tail = rows_of(raw.columns, start, _TAIL_ROWS)
+    head = list(zip(*rows_of(raw.columns, 0, max(1, min(50, height // 2))), strict=True))
     usually_filled = [j for j, cells in enumerate(head) if sum(map(bool, cells)) > 0.9 * len(cells)]
     numeric = [any(map(looks_numeric, cells)) and not any(map(looks_wordy, cells)) for cells in head]
 
@@ -36,7 +36,7 @@ def drop_footer(body: Body, used: list[int]) -> None:
 
     @cache
     def numbers(j: int) -> np.ndarray:
-        return read_numbers(body.columns[j], body.separator, guess=True).values
+        return read_numbers(raw.columns[j], raw.separator, guess=True).values
 
     def agrees(position: int, cells: list[int], statistics: list[Callable], misses: int = 0) -> bool:
         """Whether one statistic of the rows above gives these cells, to the digits that they show."""
@@ -57,7 +57,7 @@ def drop_footer(body: Body, used: list[int]) -> None:
     def is_footer(position: int, row: list[str]) -> bool:
         filled = [j for j, cell in enumerate(row) if cell]
         figures = [j for j in used if looks_numeric(row[j])]
-        apart = position - 1 in footer or body.rows[position] - body.rows[position - 1] > 1
+        apart = position - 1 in footer or raw.rows[position] - raw.rows[position - 1] > 1
         if (j := caption(row)) is not None:
             return numeric[j] or len(filled) == 1 or agrees(position, figures, _EXACT + _COMMON, len(figures) // 4)
         if len(filled) == 1 and len(row) > 2 and looks_wordy(remark := row[filled[0]]):
@@ -82,4 +82,4 @@ def drop_footer(body: Body, used: list[int]) -> None:
     for position in range(first, height):
         if is_footer(position, tail[position - start]):
             footer.append(position)
-    body.drop(footer, "a summary or remark below the table")
+    raw.drop(footer, "a summary or remark below the table")

@@ -16,13 +16,13 @@ from ..data.cells import listed
 from ..errors import DataError
 from . import limits
 from .delimited import Opener, read_delimited
-from .sheet import Grid, columns_of
+from .sheet import Sheet, columns_of
 
 _GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _DAMAGED = (OSError, EOFError, zlib.error, zipfile.BadZipFile, CalamineError, pa.ArrowException, UnicodeError)
 
 
-def read_grids(path: Path, sheet: str | None = None) -> list[Grid]:
+def read_sheets(path: Path, sheet: str | None = None) -> list[Sheet]:
     """One grid for each sheet of the file, or for the one that is named."""
     try:
         limits.check_bytes(path.stat().st_size)
@@ -56,12 +56,12 @@ def _unpacked(path: Path, gzipped: bool) -> IO[bytes]:
     return cast(IO[bytes], gzip.open(path) if gzipped else path.open("rb"))
 
 
-def _read_parquet(path: Path) -> Grid:
+def _read_parquet(path: Path) -> Sheet:
     with pyarrow.parquet.ParquetFile(path) as file:
         names = file.schema_arrow.names
         limits.check_shape(file.metadata.num_rows, len(names))
         table = file.read(use_threads=False)
-    return Grid([_plain(column) for column in table.columns], "Parquet", names=names)
+    return Sheet([_plain(column) for column in table.columns], "Parquet", names=names)
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -71,7 +71,7 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(pa.string()) if as_text else column
 
 
-def _read_workbook(path: Path, wanted: str | None, merges: bool = True) -> list[Grid]:
+def _read_workbook(path: Path, wanted: str | None, merges: bool = True) -> list[Sheet]:
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
         sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         named = [sheet for sheet in sheets if wanted is None or sheet.name.casefold() == wanted.casefold()]
@@ -82,7 +82,7 @@ def _read_workbook(path: Path, wanted: str | None, merges: bool = True) -> list[
         for sheet in named:
             columns, _ = columns_of([_text(cell) for cell in row] for row in _rows(workbook, sheet.name, merges))
             hidden = sheet.visible != SheetVisibleEnum.Visible
-            grids.append(Grid(columns, f"the workbook's sheet {sheet.name!r}", sheet.name, hidden))
+            grids.append(Sheet(columns, f"the workbook's sheet {sheet.name!r}", sheet.name, hidden))
     return grids
 
 

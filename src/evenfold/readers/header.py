@@ -1,4 +1,4 @@
-"""Grid to body: which sheet, which row names the columns, and which rows are not data."""
+"""From sheets to a raw table: which sheet, which row names the columns, and which rows are not data."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -12,47 +12,47 @@ from ..data.cells import listed
 from ..errors import DataError
 from .column_names import bare_key, key, tidy
 from .footer import drop_footer
-from .formats import read_grids
+from .formats import read_sheets
 from .numerals import looks_numeric, looks_wordy
-from .raw_table import Body, numbered
-from .sheet import Grid, rows_of
+from .raw_table import RawTable, numbered
+from .sheet import Sheet, rows_of
 
 _HEAD_ROWS = 100
 
 
-def read_body(path: Path, sought: Mapping[str, str], sheet: str | None, *, whole: bool = False) -> Body:
+def read_raw_table(path: Path, sought: Mapping[str, str], sheet_name: str | None, *, whole: bool = False) -> RawTable:
     """Find the table whose header has the most of the `sought` columns, given by the keys of their names.
 
     With `whole`, every column of that table matters, and the sought ones only tell where it is.
     """
-    grid, top = _choose_sheet(read_grids(path, sheet), sought, whole)
-    if grid.names is not None:
-        headers = [tidy(name) for name in grid.names]
-        rows = np.arange(grid.height) + 2
-        body = Body(headers, _unique(headers), grid.columns, rows, None, [f"Read the file as {grid.origin}."])
+    sheet, top = _choose_sheet(read_sheets(path, sheet_name), sought, whole)
+    if sheet.names is not None:
+        headers = [tidy(name) for name in sheet.names]
+        rows = np.arange(sheet.height) + 2
+        raw = RawTable(headers, _unique(headers), sheet.columns, rows, None, [f"Read the file as {sheet.origin}."])
     else:
-        body = _below_header(grid, top)
-        _drop_blank_and_repeated(body, rows_of(grid.columns, top, 1)[0], grid)
-        _drop_notes(body)
-        _drop_unused_columns(body)
-        used = [j for j, name in enumerate(body.headers) if whole or _meaning(name, sought)]
-        drop_footer(body, used)
-        if grid.widths is not None:
-            _check_widths(body, grid.widths, int(grid.widths[top]))
-    if not len(body.rows):
+        raw = _below_header(sheet, top)
+        _drop_blank_and_repeated(raw, rows_of(sheet.columns, top, 1)[0], sheet)
+        _drop_notes(raw)
+        _drop_unused_columns(raw)
+        used = [j for j, name in enumerate(raw.headers) if whole or _meaning(name, sought)]
+        drop_footer(raw, used)
+        if sheet.widths is not None:
+            _check_widths(raw, sheet.widths, int(sheet.widths[top]))
+    if not len(raw.rows):
         raise DataError("The table has no rows below its column names.")
-    return body
+    return raw
 
 
 def _meaning(header: str, sought: Mapping[str, str]) -> str | None:
     return sought.get(key(header)) or sought.get(bare_key(header))
 
 
-def _find_header(grid: Grid, sought: Mapping[str, str]) -> tuple[int, int]:
+def _find_header(sheet: Sheet, sought: Mapping[str, str]) -> tuple[int, int]:
     """The header's position, and how many of the sought columns it names."""
-    if grid.names is not None or not grid.height:
+    if sheet.names is not None or not sheet.height:
         return 0, 0
-    head = rows_of(grid.columns, 0, min(_HEAD_ROWS, 50_000 // len(grid.columns)))
+    head = rows_of(sheet.columns, 0, min(_HEAD_ROWS, 50_000 // len(sheet.columns)))
     found = [len({_meaning(cell, sought) for cell in _unique(row)} - {None}) for row in head]
     filled = [sum(map(bool, row)) for row in head]
     if not any(found):  # The first full row will do to tell the user what the file has.
@@ -61,41 +61,41 @@ def _find_header(grid: Grid, sought: Mapping[str, str]) -> tuple[int, int]:
     return top, found[top]
 
 
-def _choose_sheet(grids: list[Grid], sought: Mapping[str, str], whole: bool) -> tuple[Grid, int]:
-    headers = [_find_header(grid, sought) for grid in grids]
+def _choose_sheet(sheets: list[Sheet], sought: Mapping[str, str], whole: bool) -> tuple[Sheet, int]:
+    headers = [_find_header(sheet, sought) for sheet in sheets]
     merits = [
-        (found, not grid.hidden, grid.height * len(grid.columns) if whole or not found else grid.height > top + 1)
-        for grid, (top, found) in zip(grids, headers, strict=True)
+        (found, not sheet.hidden, sheet.height * len(sheet.columns) if whole or not found else sheet.height > top + 1)
+        for sheet, (top, found) in zip(sheets, headers, strict=True)
     ]
     best = [i for i, merit in enumerate(merits) if merit == max(merits)]
-    grid, (top, found) = grids[best[0]], headers[best[0]]
+    sheet, (top, found) = sheets[best[0]], headers[best[0]]
     if len(best) > 1 and found:
         raise DataError(
-            f"The sheets {listed(repr(grids[i].sheet) for i in best)} all have the columns. "
+            f"The sheets {listed(repr(sheets[i].name) for i in best)} all have the columns. "
             "Name one with the setting data.sheet, or save it alone."
         )
-    if not grid.height and grid.names is None:
+    if not sheet.height and sheet.names is None:
         raise DataError("The file is empty.")
-    if others := [repr(other.sheet) for other in grids if other is not grid and other.height]:
-        grid.origin += f", which fits best, and not {listed(others)} (data.sheet chooses another)"
-    return grid, top
+    if others := [repr(other.name) for other in sheets if other is not sheet and other.height]:
+        sheet.origin += f", which fits best, and not {listed(others)} (data.sheet chooses another)"
+    return sheet, top
 
 
-def _below_header(grid: Grid, top: int) -> Body:
-    *above, headers = rows_of(grid.columns, 0, top + 1)
+def _below_header(sheet: Sheet, top: int) -> RawTable:
+    *above, headers = rows_of(sheet.columns, 0, top + 1)
     if above:  # A cell merged over two header rows keeps its text in the upper one.
         uppers = [cell if looks_wordy(cell) else "" for cell in above[-1]]
         headers = [cell or (upper if j else "") for j, (cell, upper) in enumerate(zip(headers, uppers, strict=True))]
     headers = [tidy(cell) for cell in headers]
-    columns = [column.slice(top + 1) for column in grid.columns]
-    account = [f"Read the file as {grid.origin}, with the column names in row {top + 1}."]
+    columns = [column.slice(top + 1) for column in sheet.columns]
+    account = [f"Read the file as {sheet.origin}, with the column names in row {top + 1}."]
     if top:
         account.append(f"Left out {numbered(np.arange(top) + 1)}: above the column names.")
-    if grid.widths is not None and _has_row_names(columns, grid.widths[top:]):
+    if sheet.widths is not None and _has_row_names(columns, sheet.widths[top:]):
         headers = ["", *headers[:-1]]
-        grid.widths[top] += 1
+        sheet.widths[top] += 1
         account.append("Each row starts with a row number that has no column name, as R writes them.")
-    return Body(headers, _unique(headers), columns, np.arange(top + 1, grid.height) + 1, grid.separator, account)
+    return RawTable(headers, _unique(headers), columns, np.arange(top + 1, sheet.height) + 1, sheet.separator, account)
 
 
 def _has_row_names(columns: list[pa.ChunkedArray], widths: np.ndarray) -> bool:
@@ -119,10 +119,10 @@ def _unique(headers: list[str]) -> list[str]:
     return names
 
 
-def _rows_that_read(body: Body, cells: list[str]) -> np.ndarray:
+def _rows_that_read(raw: RawTable, cells: list[str]) -> np.ndarray:
     """Positions of the rows that hold just these cells. Each column is asked only about the rows still left."""
-    positions = np.arange(len(body.rows))
-    for column, cell in zip(body.columns, cells, strict=True):
+    positions = np.arange(len(raw.rows))
+    for column, cell in zip(raw.columns, cells, strict=True):
         if not len(positions):
             break
         part = column if len(positions) == len(column) else column.take(positions)
@@ -131,15 +131,15 @@ def _rows_that_read(body: Body, cells: list[str]) -> np.ndarray:
     return positions
 
 
-def _drop_blank_and_repeated(body: Body, header: list[str], grid: Grid) -> None:
-    grid.columns = []  # From here on the body alone holds the cells, so that it can free them.
-    body.drop(_rows_that_read(body, [""] * len(header)), "blank")
-    body.drop(_rows_that_read(body, header), "the column names again")
+def _drop_blank_and_repeated(raw: RawTable, header: list[str], sheet: Sheet) -> None:
+    sheet.columns = []  # From here on the raw alone holds the cells, so that it can free them.
+    raw.drop(_rows_that_read(raw, [""] * len(header)), "blank")
+    raw.drop(_rows_that_read(raw, header), "the column names again")
 
 
-def _drop_notes(body: Body) -> None:
+def _drop_notes(raw: RawTable) -> None:
     """Units or descriptions under the header: words above the numbers, and nothing that data rows have."""
-    head = rows_of(body.columns, 0, 30)
+    head = rows_of(raw.columns, 0, 30)
     notes = 0
     while notes < min(3, len(head) - 1):
         row, below = head[notes], list(zip(*head[notes + 1 :], strict=True))
@@ -151,31 +151,34 @@ def _drop_notes(body: Body) -> None:
         if recurs or any(map(looks_numeric, row)) or not (words >= 2 or lone or (ruled and len(numeric) > 1)):
             break
         notes += 1
-    body.drop(np.arange(notes), "units or notes under the column names")
+    raw.drop(np.arange(notes), "units or notes under the column names")
 
 
-def _drop_unused_columns(body: Body) -> None:
-    used = [j for j, column in enumerate(body.columns) if body.headers[j] or column.null_count < len(column)]
-    body.headers, body.names = [body.headers[j] for j in used], [body.names[j] for j in used]
-    body.columns = [body.columns[j] for j in used]
+def _drop_unused_columns(raw: RawTable) -> None:
+    used = [j for j, column in enumerate(raw.columns) if raw.headers[j] or column.null_count < len(column)]
+    raw.headers, raw.names = [raw.headers[j] for j in used], [raw.names[j] for j in used]
+    raw.columns = [raw.columns[j] for j in used]
 
 
-def _check_widths(body: Body, all_widths: np.ndarray, width: int) -> None:
+def _check_widths(raw: RawTable, all_widths: np.ndarray, width: int) -> None:
     """In a line with a field too many or too few, the values may stand under the wrong names."""
-    widths = all_widths[body.rows - 1]
-    if (widths == width).all() or not body.columns:
+    widths = all_widths[raw.rows - 1]
+    if (widths == width).all() or not raw.columns:
         return
-    named = max((j + 1 for j, header in enumerate(body.headers) if header), default=width)
+    named = max((j + 1 for j, header in enumerate(raw.headers) if header), default=width)
     long = np.zeros(len(widths), dtype=bool)
-    for column in body.columns[named:]:
+    for column in raw.columns[named:]:
         long |= column.is_valid().to_numpy() & (widths > width)
     short = widths < named
     # Some programs end a line at its last value. Then no full line ends in an empty field.
-    ends_empty = body.columns[named - 1].is_null().to_numpy() & ~short
+    ends_empty = raw.columns[named - 1].is_null().to_numpy() & ~short
     if short.any() and (short.all() or (short.sum() >= 3 and not ends_empty.any())):
-        body.account.append(f"Took the fields that are absent from the end of {numbered(body.rows[short])} as empty.")
+        raw.account.append(f"Took the fields that are absent from the end of {numbered(raw.rows[short])} as empty.")
         short[:] = False
-    for row, count in zip(body.rows[long | short].tolist(), widths[long | short].tolist(), strict=True):
-        body.misshapen[row] = (
+    for row, count in zip(raw.rows[long | short].tolist(), widths[long | short].tolist(), strict=True):
+        raw.misshapen[row] = (
             f"The line has {count} fields where the header has {width}, so its values may have slipped."
         )
+
+
+read_body = read_raw_table  # TODO: goes once profiling/ uses the new name

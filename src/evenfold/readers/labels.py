@@ -11,7 +11,7 @@ from ..data.cells import level_of, listed, shown
 from ..data.contract import Group, Label
 from ..errors import DataError
 from .features import levels_of
-from .raw_table import Body, counted, numbered
+from .raw_table import RawTable, counted, numbered
 from .sheet import distinct
 
 BLANK_GROUP = "(blank)"
@@ -29,7 +29,7 @@ def too_few_classes(column: str, classes: list[str]) -> DataError:
     return DataError(f"{column} holds {found}. Training needs rows of at least two classes.")
 
 
-def read_labels(body: Body, j: int, label: Label) -> pd.Series:
+def read_labels(raw: RawTable, j: int, label: Label) -> pd.Series:
     """The class of each row, missing where the cell is or the class is left out. Raises DataError on other labels."""
     spelt = [(s, i) for i, (name, others) in enumerate(label.classes.items()) for s in (name, *others)]
     spelt += [(spelling, -1) for spelling in label.leave_out]
@@ -45,13 +45,13 @@ def read_labels(body: Body, j: int, label: Label) -> pd.Series:
         level = level_of(cell if not isinstance(cell, list | dict) else text)
         return -1 if level is None else exact.get(level, loose.get(class_key(level)))
 
-    codes, cells = distinct(body.columns[j])
+    codes, cells = distinct(raw.columns[j])
     classes = [class_of(cell) for cell in cells]
     if unknown := [code for code, found in enumerate(classes) if found is None]:
         known = "; ".join(f"{name} ({listed(others)})" if others else name for name, others in label.classes.items())
         raise DataError(
-            f"{body.names[j]} holds {listed((shown(cells[code]) for code in unknown), 5)} in "
-            f"{numbered(body.rows[np.isin(codes, unknown)], 5)}, which is not among the contract's labels: {known}. "
+            f"{raw.names[j]} holds {listed((shown(cells[code]) for code in unknown), 5)} in "
+            f"{numbered(raw.rows[np.isin(codes, unknown)], 5)}, which is not among the contract's labels: {known}. "
             "Correct the cells or, if the file codes its classes otherwise, list each code beside its class "
             "under label.classes in the contract."
         )
@@ -60,22 +60,22 @@ def read_labels(body: Body, j: int, label: Label) -> pd.Series:
     if changed := [
         f"{shown(cell)} as {names[i]}" for cell, i in pairs if i is not None and i >= 0 and str(cell) != names[i]
     ]:
-        body.account.append(f"Read the labels in {body.names[j]}: {listed(sorted(changed), 12)}.")
+        raw.account.append(f"Read the labels in {raw.names[j]}: {listed(sorted(changed), 12)}.")
     return pd.Series(pd.Categorical.from_codes(np.array(classes)[codes], names), name=label.column)
 
 
-def read_groups(body: Body, j: int, group: Group, patterns: tuple[str, ...], strict: bool) -> pd.Series | None:
+def read_groups(raw: RawTable, j: int, group: Group, patterns: tuple[str, ...], strict: bool) -> pd.Series | None:
     """Each row's group. Where in doubt, groups are merged: that can cost accuracy, but cannot leak."""
-    name, noun = body.names[j], group.noun
-    levels, _ = levels_of(body.columns[j])
+    name, noun = raw.names[j], group.noun
+    levels, _ = levels_of(raw.columns[j])
     blank = levels.isna()
     if blank.mean() > MOST_BLANK:
         if strict and not blank.all():
             raise DataError(
-                f"{name} is blank in {numbered(body.rows[blank], 5)}, so their {noun} is unknown. "
+                f"{name} is blank in {numbered(raw.rows[blank], 5)}, so their {noun} is unknown. "
                 "Fill it in on every row (merged cells may lose it), or take `group` out of the contract."
             )
-        body.account.append(f"{name} is too often blank to tell each row's {noun}.")
+        raw.account.append(f"{name} is too often blank to tell each row's {noun}.")
         return None
     expressions = [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
     first_spelling: dict[str, str] = {}
@@ -87,8 +87,8 @@ def read_groups(body: Body, j: int, group: Group, patterns: tuple[str, ...], str
         return first_spelling.setdefault(level.casefold(), level)
 
     groups = [group_of(level) for level in levels.categories.tolist()]
-    body.account.append(f"Found {counted(len(set(groups)), noun)} in {name}.")
+    raw.account.append(f"Found {counted(len(set(groups)), noun)} in {name}.")
     if blank.any():
-        body.account.append(f"{name} is blank in {numbered(body.rows[blank])}: kept together as one {noun}.")
+        raw.account.append(f"{name} is blank in {numbered(raw.rows[blank])}: kept together as one {noun}.")
     cells = pa.array([*groups, BLANK_GROUP]).take(np.where(blank, len(groups), levels.codes))
     return pd.Series(cells, dtype="str", name=group.column)

@@ -1,4 +1,4 @@
-"""The table inside a grid: named columns, and rows that remember their numbers."""
+"""The table inside a sheet: named columns, and rows that remember their numbers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from ..data.cells import listed
 
 
 @dataclass
-class Body:
+class RawTable:
     headers: list[str]
     """As the file has them: perhaps blank, perhaps twice."""
     names: list[str]
@@ -51,3 +51,6 @@ def numbered(rows: Sequence[int] | np.ndarray, most: int = 50) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+Body = RawTable  # TODO: goes once profiling/ and frames.py use the new name

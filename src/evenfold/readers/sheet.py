@@ -14,12 +14,12 @@ _BATCH_ROWS = 20_000
 
 
 @dataclass
-class Grid:
+class Sheet:
     columns: list[pa.ChunkedArray]
-    """Text, with null for an empty cell. Only a grid with `names` has other types."""
+    """Text, with null for an empty cell. Only a sheet with `names` has other types."""
     origin: str
     """The format, as the account words it."""
-    sheet: str | None = None
+    name: str | None = None
     hidden: bool = False
     separator: str | None = None
     widths: np.ndarray | None = None

@@ -1,4 +1,4 @@
-"""Reading one file under a contract: bytes, grid, body, the contract's columns, values."""
+"""Reading one file under a contract: bytes, sheets, a raw table, the contract's columns, values."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -12,12 +12,12 @@ import pyarrow as pa
 from ..data.cells import NO_VALUES, Problems, listed
 from ..data.contract import Contract, Group
 from ..errors import DataError
-from .column_names import GROUP, LABEL, Finder, key, spellings
+from .column_names import GROUP, LABEL, ColumnFinder, key, spellings
 from .features import FeatureReader, locate_features, only_column
-from .header import read_body
+from .header import read_raw_table
 from .labels import read_groups, read_labels, too_few_classes
 from .name_patterns import is_index_name, is_subject_name
-from .raw_table import Body, counted, numbered
+from .raw_table import RawTable, counted, numbered
 from .time_and_site import read_sites, read_times
 
 
@@ -55,59 +55,59 @@ def read_table(
     training = purpose == "train"
     named = spellings(contract)
     sought = {key(spelling): name for name, others in named.items() for spelling in others}
-    body = read_body(Path(path), sought, sheet)
-    finder = Finder(body, [*(s for others in named.values() for s in others), *contract.ids, *contract.never])
-    found = locate_features(body, finder, contract)
+    raw = read_raw_table(Path(path), sought, sheet)
+    finder = ColumnFinder(raw, [*(s for others in named.values() for s in others), *contract.ids, *contract.never])
+    found = locate_features(raw, finder, contract)
     taken = {j for columns in found.values() for j in columns}
 
     def spare(*names: str) -> list[int]:
         return [j for j in finder.find(*names) if j not in taken]
 
     label_columns = spare(*named[contract.label.column]) or spare(LABEL)
-    label = _label(body, label_columns, contract, training, finder)
+    label = _label(raw, label_columns, contract, training, finder)
     group, group_columns = None, []
     if stated := contract.group:
         direct = spare(*stated.aliases)
         source = [] if direct else spare(stated.column)
         if group_columns := direct or source or spare(GROUP):
-            j = only_column(body, group_columns, f"the {stated.noun}")
-            group = read_groups(body, j, stated, stated.patterns if source else (), strict=training)
+            j = only_column(raw, group_columns, f"the {stated.noun}")
+            group = read_groups(raw, j, stated, stated.patterns if source else (), strict=training)
         elif training:
             placed = taken.union(*map(finder.find, (*contract.ids, *contract.never)))
-            _refuse_renamed_group(stated, [name for j, name in enumerate(body.names) if j not in placed])
-            body.account.append(f"There is no column {stated.column} to tell each row's {stated.noun}.")
+            _refuse_renamed_group(stated, [name for j, name in enumerate(raw.names) if j not in placed])
+            raw.account.append(f"There is no column {stated.column} to tell each row's {stated.noun}.")
 
     time = site = None
     if contract.time and (columns := finder.find(contract.time.column, *contract.time.aliases)):
-        time = read_times(body, columns[0], contract.time)
+        time = read_times(raw, columns[0], contract.time)
     if contract.site and (columns := finder.find(contract.site.column, *contract.site.aliases)):
-        site = read_sites(body, columns[0], contract.site)
-    reader = FeatureReader(body, finder, contract, found)
+        site = read_sites(raw, columns[0], contract.site)
+    reader = FeatureReader(raw, finder, contract, found)
     features = reader.read(training)
-    problems = _with_misshapen_rows(reader.problems, body, contract)
+    problems = _with_misshapen_rows(reader.problems, raw, contract)
     if training and (empty := [row for row, faults in problems.items() if NO_VALUES in faults.values()]):
         problems = {row: faults for row, faults in problems.items() if NO_VALUES not in faults.values()}
-        _refuse_if_unfit(problems, body.rows, training)
-        body.drop(empty, "a label, but no value of any feature")
+        _refuse_if_unfit(problems, raw.rows, training)
+        raw.drop(empty, "a label, but no value of any feature")
         features, label, group, time, site = (_without(part, empty) for part in (features, label, group, time, site))
-    _refuse_if_unfit(problems, body.rows, training)
+    _refuse_if_unfit(problems, raw.rows, training)
     if training and label is not None and label.nunique() < 2:
         raise too_few_classes(contract.label.column, list(label.unique()))
 
     read = {*reader.used.values(), *(label_columns[:1] if label is not None else ())}
-    others = [j for j in range(len(body.names)) if j not in read]
+    others = [j for j in range(len(raw.names)) if j not in read]
     identifying = {*group_columns, *(j for name in contract.ids for j in finder.find(name))}
-    identifying |= {j for j in others if is_index_name(body.headers[j])}
+    identifying |= {j for j in others if is_index_name(raw.headers[j])}
     leaking = [j for name in contract.never for j in spare(name) if j in others]
     roles = [j for role in (contract.time, contract.site) if role for j in finder.find(role.column, *role.aliases)]
-    _account_for_columns(body, leaking, [j for j in others if j not in {*leaking, *group_columns, *roles}])
+    _account_for_columns(raw, leaking, [j for j in others if j not in {*leaking, *group_columns, *roles}])
     if problems:
-        body.account.append(f"Cannot use {numbered(body.rows[list(problems)])}, for the reasons given with each.")
-    body.account.append(f"Kept {counted(len(body.rows), 'row')} and {counted(features.shape[1], 'feature')}.")
-    extras = pa.table({body.names[j]: body.columns[j] for j in others}).to_pandas(types_mapper=_exact_integers)
-    ids = [body.names[j] for j in others if j in identifying]
+        raw.account.append(f"Cannot use {numbered(raw.rows[list(problems)])}, for the reasons given with each.")
+    raw.account.append(f"Kept {counted(len(raw.rows), 'row')} and {counted(features.shape[1], 'feature')}.")
+    extras = pa.table({raw.names[j]: raw.columns[j] for j in others}).to_pandas(types_mapper=_exact_integers)
+    ids = [raw.names[j] for j in others if j in identifying]
     extras = extras.reindex(features.index)
-    return Table(features, label, group, extras, ids, body.rows, problems, body.account, time, site)
+    return Table(features, label, group, extras, ids, raw.rows, problems, raw.account, time, site)
 
 
 def _refuse_renamed_group(group: Group, spare: list[str]) -> None:
@@ -128,7 +128,9 @@ def _exact_integers(kind: pa.DataType) -> pd.ArrowDtype | None:
     return pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
 
 
-def _label(body: Body, columns: list[int], contract: Contract, training: bool, finder: Finder) -> pd.Series | None:
+def _label(
+    raw: RawTable, columns: list[int], contract: Contract, training: bool, finder: ColumnFinder
+) -> pd.Series | None:
     name = contract.label.column
     if not columns:
         if training:
@@ -139,23 +141,23 @@ def _label(body: Body, columns: list[int], contract: Contract, training: bool, f
             )
         return None
     try:
-        label = read_labels(body, only_column(body, columns, "the label"), contract.label)
+        label = read_labels(raw, only_column(raw, columns, "the label"), contract.label)
     except DataError as error:
         if training:
             raise
-        body.account.append(f"Ignored the labels. {error}")
+        raw.account.append(f"Ignored the labels. {error}")
         return None
     if not training:
         return label if label.notna().any() else None
-    body.drop(np.flatnonzero(label.isna()), "no label" + ", or one to leave out" * bool(contract.label.leave_out))
-    if not len(body.rows):
+    raw.drop(np.flatnonzero(label.isna()), "no label" + ", or one to leave out" * bool(contract.label.leave_out))
+    if not len(raw.rows):
         raise too_few_classes(name, [])
     return label.dropna().reset_index(drop=True)
 
 
-def _with_misshapen_rows(problems: Problems, body: Body, contract: Contract) -> Problems:
-    for position in np.flatnonzero(np.isin(body.rows, list(body.misshapen))).tolist():
-        problems[position] = {contract.features[0].name: body.misshapen[body.rows[position]]}
+def _with_misshapen_rows(problems: Problems, raw: RawTable, contract: Contract) -> Problems:
+    for position in np.flatnonzero(np.isin(raw.rows, list(raw.misshapen))).tolist():
+        problems[position] = {contract.features[0].name: raw.misshapen[raw.rows[position]]}
     return dict(sorted(problems.items()))
 
 
@@ -182,9 +184,9 @@ def _refuse_if_unfit(problems: Problems, rows: np.ndarray, training: bool) -> No
     )
 
 
-def _account_for_columns(body: Body, leaking: list[int], unused: list[int]) -> None:
+def _account_for_columns(raw: RawTable, leaking: list[int], unused: list[int]) -> None:
     if leaking:
-        names = listed((body.names[j] for j in sorted(set(leaking))), 30)
-        body.account.append(f"Left out of the features, for giving the label away: {names}.")
+        names = listed((raw.names[j] for j in sorted(set(leaking))), 30)
+        raw.account.append(f"Left out of the features, for giving the label away: {names}.")
     if unused:
-        body.account.append(f"Not features under the contract: {listed((body.names[j] for j in unused), 30)}.")
+        raw.account.append(f"Not features under the contract: {listed((raw.names[j] for j in unused), 30)}.")

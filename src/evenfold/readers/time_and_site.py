@@ -10,38 +10,38 @@ from ..data.dates import read_dates
 from ..data.letter_case import case_slips, respelt
 from .features import levels_of
 from .numerals import read_numbers
-from .raw_table import Body, numbered
+from .raw_table import RawTable, numbered
 from .sheet import encoded
 
 
-def read_times(body: Body, j: int, time: Time) -> pd.Series | None:
+def read_times(raw: RawTable, j: int, time: Time) -> pd.Series | None:
     """Dates or, where the column holds other numbers, those: they still put the rows in order."""
-    name, (codes, cells) = body.names[j], encoded(body.columns[j])
+    name, (codes, cells) = raw.names[j], encoded(raw.columns[j])
     text = pd.Series(cells.cast(pa.string()), dtype="str")
     times, doubtful = read_dates(text, time.order)
     if doubtful.any():
-        body.account.append(
+        raw.account.append(
             f"Ignored {name}: nothing shows whether {shown(text[doubtful].iloc[0])} has the day or the month first. "
             f"In the contract, write time: {{column: {time.column}, order: day-first}} or month-first."
         )
         return None
     if np.isnat(times).any():
-        numbers = read_numbers(pa.chunked_array([cells]), body.separator, guess=True).values
+        numbers = read_numbers(pa.chunked_array([cells]), raw.separator, guess=True).values
         if np.isfinite(numbers).sum() > (~np.isnat(times)).sum():
             times = np.where(np.isfinite(numbers), numbers, np.nan)
     unknown = pd.isna(times)
     if unknown.all():
-        body.account.append(f"Ignored {name}: it holds neither dates nor numbers.")
+        raw.account.append(f"Ignored {name}: it holds neither dates nor numbers.")
         return None
     if unknown.any():
         unreadable = [cell for cell in text[unknown][:20] if level_of(cell)]
         such = f" (such as {shown(unreadable[0])})" if unreadable else ""
-        body.account.append(f"{name} gives no time{such} in {numbered(body.rows[unknown[codes]], 5)}.")
+        raw.account.append(f"{name} gives no time{such} in {numbered(raw.rows[unknown[codes]], 5)}.")
     return pd.Series(times[codes], name=time.column)
 
 
-def read_sites(body: Body, j: int, site: Site) -> pd.Series | None:
-    levels, _ = levels_of(body.columns[j])
+def read_sites(raw: RawTable, j: int, site: Site) -> pd.Series | None:
+    levels, _ = levels_of(raw.columns[j])
     if (blank := levels.isna()).any():
-        body.account.append(f"{body.names[j]} gives no site in {numbered(body.rows[blank], 5)}.")
+        raw.account.append(f"{raw.names[j]} gives no site in {numbered(raw.rows[blank], 5)}.")
     return None if blank.all() else pd.Series(respelt(levels, case_slips(levels)), dtype="str", name=site.column)
