@@ -64,6 +64,8 @@ class Label(Strict):
     """Each class with its other spellings, from the least urgent to the most."""
     ordered: bool = True
     """False while nobody has said which class is urgent. Then none is shown as urgent or as safe."""
+    meanings: dict[str, str] = Field(default_factory=dict)
+    """What each class means, in a sentence for clinicians."""
     leave_out: tuple[str, ...] = ()
     """Labels whose rows are not trained on, such as a class with too few rows."""
 
@@ -84,6 +86,8 @@ class Label(Strict):
     def _coherent(self) -> Self:
         if len(self.classes) < 2:
             raise ValueError("at least two classes are needed")
+        if unknown := self.meanings.keys() - {*self.classes, *self.leave_out}:
+            raise ValueError(f"meanings: {min(unknown)!r} is not a class")
         spellings = [s for name, others in self.classes.items() for s in {name, *others}]
         _once([*spellings, *set(self.leave_out)], "means two classes")
         return self
