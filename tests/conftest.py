@@ -1,10 +1,13 @@
 import os
+import shutil
+import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
-from support import Folder, made_project
+from support import Folder, free_port, made_project
 
 import evenfold  # noqa: F401 - turns telemetry off before any test imports MLflow
 
@@ -39,3 +42,23 @@ def trained(tmp_path_factory):
 def project(trained, tmp_path):
     """A copy of that project to change, under a path with a space."""
     return trained.copy_to(tmp_path / "my project")
+
+
+@pytest.fixture
+def postgres():
+    initdb = next(Path("/usr/lib/postgresql").glob("*/bin/initdb"), None) or shutil.which("initdb")
+    if not initdb:
+        pytest.skip("PostgreSQL is not installed")
+    user, port = "nobody" if os.geteuid() == 0 else None, free_port()  # it refuses to run as root
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def call(program, *arguments):
+            command = [Path(initdb).with_name(program), "-D", folder, *arguments]
+            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+        call("initdb", "--username", "mlflow", "--auth", "trust", "--no-sync")
+        call("pg_ctl", "-o", f"-p {port} -h 127.0.0.1 -k {folder}", "--wait", "start")
+        yield f"postgresql+psycopg2://mlflow@127.0.0.1:{port}/postgres"
+        call("pg_ctl", "--mode", "immediate", "stop")

@@ -14,6 +14,10 @@ label:
     Normal: ["1", "N"]
     Suspect: ["2", S, Suspicious]
     Pathological: ["3", P, Pathologic]
+  meanings: # After the FIGO 2015 guidelines on intrapartum monitoring.
+    Normal: The trace shows no sign that the fetus lacks oxygen.
+    Suspect: The trace lacks a normal feature but has no pathological one. It needs a closer look.
+    Pathological: The trace has features that suggest a lack of oxygen. It needs attention at once.
 
 # Rows are overlapping stretches of recordings, so a patient's rows must stay on one side of every split.
 group:
@@ -24,10 +28,29 @@ group:
     - '^(.+?)[\d_]*(?:\.\w+)?$' # Abcd_12.txt: the name without its counter
   aliases: [patient, patient_id]
 
+time: Date
+
 ids: [SegFile, Name]
 
 # The obstetricians' pattern labels, from which NSP follows almost exactly.
 never: [CLASS, A, B, C, D, E, AD, DE, LD, FS, SUSP]
+
+# From the same guidelines. The workbook holds no baseline under 106, so no model could learn these.
+rules:
+  - {when: LB < 100, at_least: Pathological, reason: The baseline is under 100 bpm}
+  - {when: DS > 0, at_least: Pathological, reason: There is a severe deceleration}
+  - {when: LB < 110 or LB > 160, at_least: Suspect, reason: The baseline is outside 110 to 160 bpm}
+  # A rate holds no count. This one is that of two in twenty minutes.
+  - {when: DP >= 0.0015, at_least: Suspect, reason: Prolonged decelerations are repeated}
+
+# Every row of the workbook meets these. Its baseline lies up to 7 bpm outside the histogram, and one mean 11.
+consistent:
+  - Min <= Max
+  - Min <= Mode <= Max
+  - Min <= Median <= Max
+  - Min - 15 <= Mean <= Max + 15
+  - Min - 15 <= LB <= Max + 15
+  - -3 <= Max - Min - Width <= 3
 
 derived:
   mean_above_baseline: Mean - LB
@@ -141,11 +164,13 @@ features:
     title: Number of peaks
     section: Heart rate histogram
     aliases: [histogram_number_of_peaks]
+    whole: true
     possible: [0, 100]
   - name: Nzeros
     title: Number of zeros
     section: Heart rate histogram
     aliases: [histogram_number_of_zeroes, histogram_number_of_zeros]
+    whole: true
     possible: [0, 200]
   - name: Mode
     title: Most frequent heart rate
@@ -174,4 +199,5 @@ features:
     title: Tendency (-1 left, 0 symmetric, 1 right)
     section: Heart rate histogram
     aliases: [histogram_tendency]
+    whole: true
     possible: [-1, 1]

@@ -56,8 +56,7 @@ def test_many_rows_get_the_risks_that_each_gets_among_few(predictor):
 
 
 def test_a_wild_value_still_gives_probabilities(predictor):
-    answer = predictor.answer(ROW | {"pulse": [9e37], "age": [-9e37]})
-    assert sum(answer[key][0] for key in answer if key.startswith("probability")) == pytest.approx(1)
+    assert predictor.risks(np.array([[9e37, 118, 2, -9e37, 0]])).sum() == pytest.approx(1)
 
 
 @pytest.mark.parametrize("cell", ["fast", True, float("inf"), [1]])

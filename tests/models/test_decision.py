@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evenfold.models.calibration import Calibration, softmax
-from evenfold.models.decision import DecisionRule, conformal_thresholds
+from evenfold.models.decision import NEVER_RULED_OUT, DecisionRule, conformal_thresholds
 from evenfold.models.predictor import at_prevalence
 
 PRIOR, CLASSES = np.array([0.8, 0.15, 0.05]), ["a", "b", "c"]
@@ -49,9 +49,10 @@ def test_a_recall_floor_holds_on_new_rows(floor, label, costs):
 def test_each_class_is_covered_at_the_level(level):
     (y, _, risks), (new_y, _, new_risks) = simulated(0), simulated(1)
     plausible = new_risks >= conformal_thresholds(risks, y, level)
-    assert [plausible[new_y == label, label].mean() for label in range(3)] == pytest.approx([level] * 3, abs=0.05)
+    expected = [max(level, np.mean(new_risks[new_y == label, label] >= NEVER_RULED_OUT)) for label in range(3)]
+    assert [plausible[new_y == label, label].mean() for label in range(3)] == pytest.approx(expected, abs=0.05)
 
 
 def test_a_class_with_too_few_rows_is_never_ruled_out():
     y = np.repeat([0, 1], [50, 5])
-    assert list(conformal_thresholds(np.full((55, 2), 0.5), y, 0.9)) == [0.5, 0]
+    assert list(conformal_thresholds(np.full((55, 2), 0.05), y, 0.9)) == [0.05, 0]

@@ -1,7 +1,7 @@
 """Arithmetic and conditions over columns, as contracts write it. A name that is not one word goes in quotes."""
 
 import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, reduce
 from typing import Any
 
@@ -44,10 +44,13 @@ def names_in(formula: str) -> tuple[str, ...]:
     return tuple(_compiled(formula)[1])
 
 
-def truth(condition: str, columns: Mapping[str, np.ndarray]) -> np.ndarray:
-    """For each row: 1 where the condition holds, 0 where it fails, and a half where a gap leaves that open."""
+def truths(conditions: Sequence[str], columns: Mapping[str, np.ndarray]) -> np.ndarray:
+    """Condition by row: 1 where it holds, 0 where it fails, and UNKNOWN where a gap leaves that open."""
+    found = np.empty((len(conditions), len(next(iter(columns.values())))), np.float32)
     with np.errstate(all="ignore"):
-        return _compiled(condition, True)[0](columns)
+        for at, condition in enumerate(conditions):
+            found[at] = _compiled(condition, True)[0](columns)
+    return found
 
 
 def kinds_in(condition: str) -> Mapping[str, str]:

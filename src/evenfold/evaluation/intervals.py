@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from ..models.assessment import NOT_ASSESSED
 from ..search.scorers import mean_recall, ratio
 
 LEVEL = 0.95
@@ -32,7 +33,10 @@ class Estimate(NamedTuple):
 
 @dataclass(frozen=True)
 class Counts:
-    """What the metrics need of a confusion matrix. The last axis is the class; draws may come before it."""
+    """What the metrics need of a confusion matrix. The last axis is the class; draws may come before it.
+
+    A row that was not assessed is among the actual ones only, and so counts as a miss.
+    """
 
     hits: np.ndarray
     actual: np.ndarray
@@ -40,7 +44,7 @@ class Counts:
 
     @classmethod
     def of(cls, labels: np.ndarray, predictions: np.ndarray, n_classes: int) -> Self:
-        columns = labels[labels == predictions], labels, predictions
+        columns = labels[labels == predictions], labels, predictions[predictions != NOT_ASSESSED]
         return cls(*(np.bincount(column, minlength=n_classes).astype(float) for column in columns))
 
     @property
@@ -93,7 +97,8 @@ class Bootstrap:
     def counts(self, predictions: np.ndarray) -> Counts:
         labels, width = self.labels, self.n_classes
         hits = self.totals(labels, width, labels == predictions)
-        return Counts(hits, self.totals(labels, width), self.totals(predictions, width))
+        called = self.totals(predictions.clip(0), width, predictions != NOT_ASSESSED)
+        return Counts(hits, self.totals(labels, width), called)
 
     def pseudo_group(self, each_class: bool) -> tuple[np.ndarray, np.ndarray]:
         """Draw by class: the pseudo-group's right rows and its wrong rows. Overall figures get just one group."""

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..models.assessment import NOT_ASSESSED
 from ..search.scorers import SMALLEST_RISK, ratio
 from .curves import Curves
 from .intervals import Counts, Estimate
@@ -53,6 +54,8 @@ class Decisions:
     """Figure, then class."""
     confusion: np.ndarray
     """True class by predicted class."""
+    not_assessed: np.ndarray
+    """The rows of each class that got no prediction."""
 
     @classmethod
     def of(cls, scored: Scored, predictions: np.ndarray) -> Self:
@@ -65,8 +68,9 @@ class Decisions:
             name: {scored.classes[at]: Estimate.of(values[at], draws[name][:, at]) for at in bootstrap.present}
             for name, values in class_figures(seen).items()
         }
-        confusion = np.bincount(scored.labels * width + predictions, minlength=width**2).reshape(width, width)
-        return cls(overall, by_class, confusion)
+        cells = np.zeros((width, width + 1), int)
+        np.add.at(cells, (scored.labels, predictions), 1)  # NOT_ASSESSED indexes the last column
+        return cls(overall, by_class, cells[:, :-1], cells[:, -1])
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,7 @@ class Performance(Decisions):
         overall = decisions.overall | {
             "log_loss": bootstrap.mean(-np.log(own.clip(SMALLEST_RISK))),
             "brier": bootstrap.mean(((scored.risks**2).sum(axis=1) - 2 * own + 1) / halved),
+            "not_assessed": bootstrap.mean((scored.predictions == NOT_ASSESSED).astype(float)),
             "set_size": bootstrap.mean(sizes.astype(float)),
             "single_class_sets": bootstrap.mean((sizes == 1).astype(float)),
         }
@@ -94,7 +99,7 @@ class Performance(Decisions):
             "roc_auc": {name: own.roc_auc for name, own in curves.items() if own.roc_auc},
             "average_precision": {name: own.average_precision for name, own in curves.items()},
         }
-        return cls(overall, by_class, decisions.confusion, curves)
+        return cls(overall, by_class, decisions.confusion, decisions.not_assessed, curves)
 
     def numbers(self) -> dict[str, Any]:
         """For `metrics.json`."""
@@ -112,6 +117,7 @@ def mean_cost(scored: Scored, predictions: np.ndarray, costs: Mapping[str, Mappi
     """Of one row, under `tune.costs`, where a mistake that it does not name costs 1."""
     names = scored.classes
     matrix = np.array([[costs.get(true, {}).get(said, true != said) for said in names] for true in names], float)
+    matrix = np.column_stack([matrix, matrix.max(axis=1)])  # no answer costs as much as the worst one
     return scored.bootstrap.mean(matrix[scored.labels, predictions])
 
 

@@ -51,6 +51,11 @@ class Scored:
         return self.frame[[f"plausible_{label}" for label in range(len(self.classes))]].to_numpy(bool)
 
     @cached_property
+    def fired(self) -> np.ndarray:
+        """Line by rule of the contract."""
+        return self.frame.filter(regex="^rule_").to_numpy(bool)
+
+    @cached_property
     def rivals(self) -> dict[str, np.ndarray]:
         """The predictions of each candidate that every training set produced."""
         columns = self.frame.filter(regex="^rival_").dropna(axis=1)

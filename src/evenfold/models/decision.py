@@ -6,6 +6,9 @@ from typing import Literal, Self
 
 import numpy as np
 
+# From here a risk is shown as one in ten, and nobody would call that ruled out.
+NEVER_RULED_OUT = 0.095
+
 
 @dataclass(frozen=True)
 class DecisionRule:
@@ -55,4 +58,4 @@ def conformal_thresholds(risks: np.ndarray, y: np.ndarray, coverage: float) -> n
         own = np.sort(risks[y == label, label])
         if rank := int((len(own) + 1) * (1 - coverage) + 1e-9):
             thresholds[label] = own[rank - 1]
-    return thresholds
+    return thresholds.clip(max=NEVER_RULED_OUT)

@@ -11,16 +11,21 @@ from joblib import cpu_count
 
 from ..data.cells import check_columns
 from ..data.contract import Contract
+from ..data.formulas import UNKNOWN, kinds_in
+from ..data.rules import inconsistencies, rule_floors, rule_truths
 from ..errors import DataError
+from .assessment import Assessment
 from .calibration import Calibration
 from .combining import Combiner
 from .decision import DecisionRule
-from .encoding import Encoder
+from .domain import Domain
+from .encoding import Columns, Encoder
 from .explain import check_request, explain_row
 from .member import Member
 from .profile import Profile
 
 ROWS_IN_A_PIECE = 5000
+CELLS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -58,47 +63,90 @@ class Predictor:
     """The least risk at which each class is plausible."""
     coverage: float
     profile: Profile
+    domain: Domain | None = None
+    """None in an estimator that 0.2.0 pickled, which answers every row."""
+
+    @property
+    def guarded(self) -> bool:
+        return self.domain is not None
 
     def risks(self, inputs: np.ndarray) -> np.ndarray:
-        """Class probabilities at the training prevalence, for inputs from `encoder.encode`."""
+        """Class probabilities at the training prevalence, for inputs from `encoder.encode`. No safeguard applies."""
         return self.ensemble.risks(self.encoder.extend(inputs))
 
-    def decide(self, risks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The predicted class of each row, and a mask of its plausible ones."""
-        predictions, plausible = self.rule(risks), risks >= self.thresholds
+    def assess(self, columns: Columns) -> Assessment:
+        """Of checked columns. Every route to a class goes through here, the outer folds too."""
+        inputs, domain = self.encoder.encode(columns), self.domain
+        unknown = self._unknown(domain, inputs, columns) if domain else np.zeros(inputs.shape, bool)
+        if domain and (has_gaps := unknown.any()):
+            inputs = np.where(unknown, domain.typical, inputs)
+        risks, truths = self.risks(inputs), rule_truths(self.contract, columns)
+        decisions, likely = self.rule(risks), risks >= self.thresholds
         # Nobody would accept that the flagged class, or the most probable one, has been ruled out.
-        plausible[np.arange(len(risks)), [predictions, risks.argmax(axis=1)]] = True
-        return predictions, plausible
+        likely[np.arange(len(risks)), [decisions, risks.argmax(axis=1)]] = True
+        return Assessment(
+            contract=self.contract,
+            inputs=inputs,
+            risks=risks,
+            decisions=decisions,
+            likely=likely,
+            fired=truths == 1,
+            needed=self._needed(domain, inputs, unknown, decisions, truths) if domain and has_gaps else unknown,
+            far=domain.far_values(inputs) if domain else unknown,
+            unlike=domain.far_rows(inputs, decisions) if domain else np.zeros(len(inputs), bool),
+            inconsistent=inconsistencies(self.contract, columns),
+        )
+
+    def _unknown(self, domain: Domain, inputs: np.ndarray, columns: Columns) -> np.ndarray:
+        """The gaps that training did not know. A rare level shares its code with the unseen ones, but is no gap."""
+        unknown = domain.gaps.unknown(inputs)
+        for name in self.encoder.codes if unknown.any() else ():
+            gaps = unknown[:, self.encoder.inputs.index(name)]
+            gaps[gaps] = [not self.profile.has_seen(name, level) for level in columns[name][gaps]]
+        return unknown
+
+    def _needed(
+        self, domain: Domain, inputs: np.ndarray, unknown: np.ndarray, decisions: np.ndarray, truths: np.ndarray
+    ) -> np.ndarray:
+        """The unknown gaps that could change a row's class, through the model or through a rule."""
+        needed, gappy = np.zeros_like(unknown), np.flatnonzero(unknown.any(axis=1))
+        for rows in np.array_split(gappy, 1 + len(gappy) * domain.imputations.size // CELLS_AT_ONCE):
+            if len(rows):
+                completed = np.where(unknown[rows], domain.imputations[:, None], inputs[rows])
+                others = self.rule(self.risks(completed.reshape(-1, inputs.shape[1]))).reshape(-1, len(rows))
+                needed[rows] = unknown[rows] & (others != decisions[rows]).any(axis=0)[:, None]
+        for rule, floor, truth in zip(self.contract.rules, rule_floors(self.contract), truths, strict=True):
+            could_raise = (truth == UNKNOWN) & (decisions < floor)
+            needed |= unknown & could_raise[:, None] & np.isin(self.encoder.inputs, list(kinds_in(rule.when)))
+        return needed
 
     def answer(self, cells: Mapping[str, Any], explain: str | None = None) -> dict[str, list[Any]]:
         """Check raw cells by column, and answer by column in plain Python values. One bad cell refuses all.
 
         Stored models are called through this method, so its arguments and result are part of their format.
         """
-        columns = check_columns(self.contract, cells).or_refuse()
-        inputs, classes = self.encoder.encode(columns), self.contract.classes
-        if not len(inputs):
+        columns, classes = check_columns(self.contract, cells).or_refuse(), self.contract.classes
+        if not (rows := len(columns[self.encoder.inputs[0]])):
             raise DataError("There are no rows to score.")
-        risks = self.risks(inputs)
-        predictions, plausible = self.decide(risks)
-        warnings = self.profile.warnings(columns)
-        answer: dict[str, list[Any]] = {"prediction": [classes[label] for label in predictions.tolist()]}
-        answer |= {f"probability_{name}": risk for name, risk in zip(classes, risks.T.tolist(), strict=True)}
-        answer["plausible"] = [list(compress(classes, row)) for row in plausible.tolist()]
-        answer["warnings"] = [warnings.get(row, []) for row in range(len(inputs))]
         if explain:
-            check_request(explain, len(inputs))
-            answer["explanation"] = [
-                self._explanation(*each, explain) for each in zip(inputs, predictions, strict=True)
-            ]
+            check_request(explain, rows)
+        found = self.assess(columns)
+        names = [*classes, None]  # NOT_ASSESSED indexes the last
+        risks = found.risks if found.grounded.all() else np.where(found.grounded[:, None], found.risks, [None])
+        answer: dict[str, list[Any]] = {"prediction": [names[label] for label in found.predictions.tolist()]}
+        if self.guarded:
+            answer["status"] = found.statuses
+        answer |= {f"probability_{name}": risk for name, risk in zip(classes, risks.T.tolist(), strict=True)}
+        answer["plausible"] = [list(compress(classes, row)) for row in found.plausible.tolist()]
+        answer["warnings"] = found.warnings(self.profile.oddities(columns))
+        if explain:
+            answer["explanation"] = [self._explanation(found, row, explain) for row in range(rows)]
         return answer
 
-    def _explanation(self, row: np.ndarray, label: int, method: str) -> dict[str, Any]:
-        base, contributions = explain_row(self.risks, self.profile, row, label, method)
+    def _explanation(self, found: Assessment, row: int, method: str) -> dict[str, Any] | None:
+        if not found.grounded[row]:
+            return None
+        label = found.predictions[row]
+        base, contributions = explain_row(self.risks, self.profile, found.inputs[row], label, method)
         values = dict(zip(self.encoder.inputs, contributions.tolist(), strict=True))
-        return {
-            "method": method,
-            "class": self.contract.classes[label],
-            "base": float(base),
-            "contributions": values,
-        }
+        return {"method": method, "class": self.contract.classes[label], "base": float(base), "contributions": values}

@@ -106,6 +106,6 @@ def _default(fit: Fit) -> Fitted:
     training = TrainingSet(rows.contract, rows.features[fit.train], rows.y[fit.train], folds)
     [outcome] = run_procedure([training], TuneSettings.parse(fit.method.params, DEFAULT), fit.seed, Workers(1), [False])
     predictor = outcome.predictor
-    risks = predictor.risks(predictor.encoder.encode(columns_of(rows.features[fit.test])))
-    # Its decision rule is part of what is scored, so it answers with a class and not with risks.
-    return Fitted(np.flatnonzero(fit.test), np.eye(risks.shape[1])[predictor.rule(risks)], {}, 0)
+    found = predictor.assess(columns_of(rows.features[fit.test]))
+    # Its rules and decision are part of what is scored. As in the studies, every row gets a class.
+    return Fitted(np.flatnonzero(fit.test), np.eye(found.risks.shape[1])[found.guesses], {}, 0)

@@ -11,11 +11,11 @@ from . import charts
 from .verdict import NOT_COMPARED
 
 
-def render(summary: Mapping[str, Any]) -> str:
+def render(summary: Mapping[str, Any], template: str = "report.html") -> str:
     pages = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
     pages.filters |= {"count": "{:,}".format, "percent": percent, "points": points, "p_value": p_value}
     pages.globals |= {"charts": charts, "disclosure": disclosure, "zip": zip}
-    return pages.get_template("report.html").render(summary, verdict=Markup(NOT_COMPARED))
+    return pages.get_template(template).render(summary, verdict=Markup(NOT_COMPARED))
 
 
 def percent(share: float, decimals: int = 1) -> str:

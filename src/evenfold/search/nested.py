@@ -18,7 +18,7 @@ from .workers import Workers
 class Nested:
     outcomes: dict[str, Outcome]
     predictions: pd.DataFrame
-    """One line for each tested row of each training set. Classes are codes."""
+    """One line for each tested row of each training set. Classes are codes, or NOT_ASSESSED."""
 
 
 def run_nested(
@@ -29,9 +29,14 @@ def run_nested(
     settings: TuneSettings,
     seed: int,
     workers: Workers,
+    groups: np.ndarray | None = None,
 ) -> Nested:
     folds = {str(name): column.to_numpy() for name, column in plan.items()}
-    sets = [TrainingSet(contract, features[fold >= 0], y[fold >= 0], fold[fold >= 0]) for fold in folds.values()]
+    sets = [
+        TrainingSet(contract, features[rows], y[rows], fold[rows], None if groups is None else groups[rows])
+        for fold in folds.values()
+        for rows in [fold >= 0]
+    ]
     leaderboards = [name != FINAL for name in folds]
     outcomes = dict(zip(folds, run_procedure(sets, settings, seed, workers, leaderboards), strict=True))
     tested = {name: np.flatnonzero(fold == TEST) for name, fold in folds.items()}
@@ -41,15 +46,15 @@ def run_nested(
 
 def _score(outcome: Outcome, features: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
     predictor = outcome.predictor
-    X = predictor.encoder.extend(predictor.encoder.encode(columns_of(features.iloc[rows])))
-    risks = predictor.ensemble.risks(X)
-    predictions, plausible = predictor.decide(risks)
-    columns = {"position": rows, "prediction": predictions}
-    # What the default rule would have said, to show what costs or a floor gained and gave up.
-    columns["balanced_prediction"] = (risks / predictor.ensemble.prior).argmax(axis=1)
+    found = predictor.assess(columns_of(features.iloc[rows]))
+    X, risks, plausible = predictor.encoder.extend(found.inputs), found.risks, found.plausible
+    columns = {"position": rows, "prediction": found.predictions}
+    # What the default decision would have been, to show what costs or a floor gained and gave up.
+    columns["balanced_prediction"] = found.guarded((risks / predictor.ensemble.prior).argmax(axis=1))
     for label in range(risks.shape[1]):
         columns |= {f"risk_{label}": risks[:, label], f"plausible_{label}": plausible[:, label]}
+    columns |= {f"rule_{rule}": fired for rule, fired in enumerate(found.fired)}
     for name, rival in outcome.rivals.items():
         own = risks if name == outcome.record["winner"] else rival.risks(X)
-        columns[f"rival_{name}"] = (own / rival.prior).argmax(axis=1)
+        columns[f"rival_{name}"] = found.guarded((own / rival.prior).argmax(axis=1))
     return pd.DataFrame(columns)

@@ -11,6 +11,7 @@ import pandas as pd
 from ..config import TuneSettings
 from ..data.contract import Contract
 from ..models.decision import DecisionRule, conformal_thresholds
+from ..models.domain import Domain
 from ..models.encoding import Encoder, columns_of
 from ..models.families import family_named
 from ..models.member import Member, Recipe, fit_member
@@ -23,6 +24,8 @@ from .results import Candidate, Outcome, Study, Trial
 from .study import Assignment, Sample, run_study
 from .workers import Job, Workers
 
+FEWEST_DOMAIN_ROWS, MOST_DOMAIN_CELLS = 2_000, 500_000
+
 
 @dataclass(frozen=True)
 class TrainingSet:
@@ -30,13 +33,21 @@ class TrainingSet:
     features: pd.DataFrame
     y: np.ndarray
     folds: np.ndarray
+    groups: np.ndarray | None = None
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder.fit(self.contract, self.features)
+        return Encoder.fit(self.contract, self.features, self.groups)
+
+    def inputs(self, rows: np.ndarray) -> np.ndarray:
+        return self.encoder.encode(columns_of(self.features.iloc[rows]))
 
     def matrix(self, rows: np.ndarray) -> np.ndarray:
-        return self.encoder.extend(self.encoder.encode(columns_of(self.features.iloc[rows])))
+        return self.encoder.extend(self.inputs(rows))
+
+    def domain(self, seed: int) -> Domain:
+        rows = thin_large_classes(self.y, max(FEWEST_DOMAIN_ROWS, MOST_DOMAIN_CELLS // self.features.shape[1]), seed)
+        return Domain.fit(self.inputs(rows), self.y[rows], self.folds[rows], self.encoder)
 
     def sample(self, most_rows: int, seed: int) -> Sample:
         # Thinned within each fold, so that every fold keeps every class.
@@ -47,7 +58,7 @@ class TrainingSet:
         return Sample(self.matrix(rows), self.y[rows], self.folds[rows], self.encoder.levels)
 
     def fingerprint(self) -> str:
-        return joblib.hash((self.contract.model_dump_json(), row_keys(self.features), self.y, self.folds))
+        return joblib.hash((self.contract.model_dump_json(), row_keys(self.features), self.y, self.folds, self.groups))
 
 
 def run_procedure(
@@ -111,6 +122,7 @@ def _finish(
         conformal_thresholds(risks, sample.y, settings.coverage),
         settings.coverage,
         Profile.fit(training.features, training.y, classes, training.encoder),
+        training.domain(seed),
     )
     rivals = {candidate.name: refitter.ensemble(candidate) for candidate in found} if leaderboard else {}
     record = {

@@ -70,8 +70,11 @@ def _readable(table: Ingested, outer: Scored) -> pd.DataFrame:
             "repeat": repeat,
             "fold": fold,
             "label": classes[outer.labels],
-            "prediction": classes[outer.predictions],
+            "prediction": np.append(classes, [None])[outer.predictions],
             **{f"probability_{name}": risks for name, risks in zip(classes, outer.risks.T, strict=True)},
             "plausible": [joined.removeprefix("; ") for joined in plausible],
+            "status": np.select(
+                [outer.fired.any(axis=1), outer.predictions >= 0], ["rule", "assessed"], "not_assessed"
+            ),
         }
     )

@@ -17,17 +17,19 @@ from .outputs import Ingested, Split, Tuned
 
 
 def run(project: Project) -> None:
-    settings, table, plan = project.settings, Ingested.load(project), Split.load(project).plan
+    settings, table, split = project.settings, Ingested.load(project), Split.load(project)
     tune, code = settings.tune, read_json(project.work("code.json"))["digest"]
     with connect(tune.scheduler, tune.families) as cluster, progress_bar("Searching") as progress:
         workers = Workers(tune.workers, cluster, project.home / "work" / "finished", code, progress)
-        nested = run_nested(table.contract, table.features, table.labels, plan, tune, settings.seed, workers)
+        nested = run_nested(
+            table.contract, table.features, table.labels, split.plan, tune, settings.seed, workers, split.groups
+        )
 
     records = {name: outcome.record for name, outcome in nested.outcomes.items()}
     trials = [trial for record in records.values() for trial in record["trials"]]
     data_id = joblib.hash((row_keys(table.features), table.labels))[:12]
     # Equal inputs give an equal model, except under a time limit, so the trials that ran count too.
-    made_from = [data_id, code, settings.seed, table.contract.model_dump_json(), plan.to_numpy().tobytes()]
+    made_from = [data_id, code, settings.seed, table.contract.model_dump_json(), split.plan.to_numpy().tobytes()]
     ran = [(trial["family"], trial["number"]) for trial in trials]
     made_from += [tune.model_dump_json(exclude={"workers", "scheduler"}), str(ran)]
     models = {name: outcome.predictor for name, outcome in nested.outcomes.items()}
