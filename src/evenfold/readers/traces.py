@@ -1,0 +1,183 @@
+"""Files to traces: WFDB and EDF through their libraries, anything else as a table with a row for each sample."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from ..data.cells import listed
+from ..errors import DataError
+from ..traces.trace import Trace, check_rate
+from . import limits
+from .column_names import bare_key, key
+from .header import read_raw_table
+from .numerals import decimal_mark, looks_numeric, read_numbers
+from .raw_table import RawTable, numbered
+from .trace_times import TIME_NAME, Sampling, sampling_of
+
+TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet")
+ENDINGS = (".hea", ".edf", *TABLE_ENDINGS, ".csv.gz", ".tsv.gz", ".txt.gz")
+HEART = ("fhr", "fhr1", "fhr2", "fetal heart rate", "foetal heart rate", "heart rate", "hr", "hr1", "hr2", "fcf", "rcf")
+UTERUS = ("uc", "toco", "ua", "uterine activity", "uterine contractions", "contractions", "contraction", "iup")
+_EDF_MAGIC = b"0       "
+
+
+@dataclass(frozen=True)
+class Recording:
+    trace: Trace
+    notes: list[str]
+    """How the file was read. The first gives the channels, the rate and the length."""
+    first_second: float = 0
+    """The time that the file gives its first sample. For a date, seconds since 1970."""
+
+
+def record_name(path: Path) -> str:
+    """The file's name without its ending."""
+    ending = next((ending for ending in (*ENDINGS, ".dat") if path.name.lower().endswith(ending)), "")
+    return path.name[: len(path.name) - len(ending)]
+
+
+def find_traces(folder: Path) -> dict[str, list[Path]]:
+    """By record, its files in the folder and below. More than one means that the name is not unique."""
+    if not folder.is_dir():
+        raise DataError(f"There is no folder of traces {folder}.")
+    found = defaultdict(list)
+    for path in sorted(folder.rglob("*")):
+        hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
+        if path.name.lower().endswith(ENDINGS) and not hidden and path.is_file():
+            found[record_name(path)].append(path)
+    if not found:
+        raise DataError(f"{folder} holds no traces: no file ends in {', '.join(ENDINGS)}.")
+    return dict(found)
+
+
+def read_trace(path: Path, rate: float | None = None, sheet: str | None = None) -> Recording:
+    """`rate` is in samples a second, for a file that does not give it. Raises DataError with the file's name."""
+    try:
+        if rate is not None:
+            check_rate(rate)
+        if path.suffix == ".hea" or (path.suffix in ("", ".dat") and path.with_suffix(".hea").is_file()):
+            return _read_wfdb(path, rate)
+        if path.suffix == ".dat" and path.is_file():
+            raise DataError(f"A WFDB record also needs its header, {path.stem}.hea.")
+        limits.check_bytes(path.stat().st_size)
+        with path.open("rb") as file:
+            is_edf = file.read(8) == _EDF_MAGIC and file.read(248).decode("latin-1").isprintable()
+        return _read_edf(path, rate) if is_edf or path.suffix.lower() == ".edf" else _read_table(path, rate, sheet)
+    except DataError as error:
+        raise DataError(f"{path.name}: {error}") from None
+    except OSError as error:
+        raise DataError(f"Cannot read {Path(error.filename or path).name}: {error.strerror or error}.") from None
+
+
+def _read_wfdb(path: Path, stated: float | None) -> Recording:
+    import wfdb
+
+    try:
+        record = wfdb.rdrecord(str(path.absolute().with_suffix("")))
+        signals = list(record.p_signal.T)
+    except OSError:
+        raise
+    except Exception as error:  # the library raises whatever its parsing meets
+        raise DataError(f"The WFDB record is damaged or cut short ({error}).") from None
+    heart, uterus = _channels([str(name) for name in record.sig_name], signals)
+    fhr, uc = ((str(record.sig_name[j]), signals[j]) if j is not None else None for j in (heart, uterus))
+    assert fhr
+    return _recording(fhr, uc, _own_rate(record.fs, stated))
+
+
+def _read_edf(path: Path, stated: float | None) -> Recording:
+    import warnings
+
+    import edfio
+
+    try:
+        with warnings.catch_warnings(action="error", category=UserWarning):  # it only warns of a file cut short
+            edf = edfio.read_edf(path, lazy_load_data=False, header_encoding="latin-1")
+            signals, continuous = [signal.data for signal in edf.signals], edf.is_continuous
+    except Exception as error:  # the library raises whatever its parsing meets
+        raise DataError(f"The EDF file is damaged or cut short ({error}).") from None
+    if not continuous:
+        raise DataError("The EDF+ file has breaks in time. Export each part as a file of its own.")
+    heart, uterus = _channels(edf.labels, signals)
+    fhr, uc = signals[heart], None
+    if uterus is not None:  # which may have a rate of its own
+        uc = edf.labels[uterus], signals[uterus][np.arange(len(fhr)) * len(signals[uterus]) // len(fhr)]
+    return _recording((edf.labels[heart], fhr), uc, _own_rate(edf.signals[heart].sampling_frequency, stated))
+
+
+def _read_table(path: Path, stated: float | None, sheet: str | None) -> Recording:
+    raw = read_raw_table(path, {key(name): name for name in (*HEART, *UTERUS, "time", "seconds")}, sheet)
+    if all(looks_numeric(header) for header in raw.headers if header):
+        raise DataError(
+            "The file has no column names, so its channels and units are unclear. Add a first row such as "
+            "time,FHR,UC, and give the heart rate in bpm, not in raw units such as hundredths."
+        )
+    raw.drop(np.flatnonzero(np.isin(raw.rows, list(raw.misshapen))), "too few or too many fields")
+    mark, notes = decimal_mark(raw.columns), list[str]()
+    signals = [
+        _samples(raw, j, mark, notes) if _is_named(header, HEART + UTERUS) else np.empty(0)
+        for j, header in enumerate(raw.headers)
+    ]
+    heart, uterus = _channels(raw.headers, signals)
+    times: list[tuple[str, pa.ChunkedArray]] = [
+        (header, column) for header, column in zip(raw.headers, raw.columns, strict=True) if TIME_NAME.match(header)
+    ]
+    sampling = sampling_of(raw, times, mark, stated, None if uterus is None else signals[uterus])
+    uc = None if uterus is None else (raw.names[uterus], signals[uterus])
+    return _recording((raw.names[heart], signals[heart]), uc, sampling, notes)
+
+
+def _samples(raw: RawTable, j: int, mark: str | None, notes: list[str]) -> np.ndarray:
+    numbers = read_numbers(raw.columns[j], raw.separator, mark)
+    if numbers.doubtful or len(numbers.faults) > len(raw.rows) / 2:
+        cell = numbers.doubtful or numbers.unreadable[0]
+        raise DataError(f"{raw.names[j]} holds cells such as {cell[:30]!r}, which are not clearly numbers.")
+    if numbers.faults:
+        notes.append(f"{raw.names[j]} has no number in {numbered(raw.rows[list(numbers.faults)], 5)}: lost signal.")
+    return numbers.values
+
+
+def _is_named(header: str, names: Sequence[str]) -> bool:
+    return re.sub(r"(?<=.)(bpm|mmhg|signal|[12ab])+$", "", bare_key(header)) in map(key, names)
+
+
+def _channels(names: Sequence[str], signals: Sequence[np.ndarray]) -> tuple[int, int | None]:
+    """The positions of the heart rate and of the contractions. A channel that is never above 0 is unused."""
+
+    def named(spellings: Sequence[str]) -> list[int]:
+        found = [j for j, name in enumerate(names) if _is_named(name, spellings)]
+        return [j for j in found if (signals[j] > 0).any()] or found[:1]
+
+    hearts, uteri = named(HEART), named(UTERUS)
+    # Beside a rate that is called fetal, a plain "HR" is the mother's.
+    fetal = [j for j, name in enumerate(names) if _is_named(name, HEART) and not key(name).startswith("h")]
+    hearts = ([j for j in hearts if j in fetal] or fetal[:1]) if fetal else hearts
+    if not hearts:
+        shown = listed((name[:40] for name in names), 12)
+        raise DataError(f"No channel is named as the fetal heart rate. Call it FHR. The file has: {shown}.")
+    if len(hearts) > 1:
+        raise DataError(
+            f"The channels {listed(names[j] for j in hearts)} each hold a heart rate, as with twins. "
+            "Save one file for each."
+        )
+    return hearts[0], next(iter(uteri), None)
+
+
+def _own_rate(rate: float, stated: float | None) -> Sampling:
+    if stated and not np.isclose(stated, rate):
+        raise DataError(f"The file gives its own rate, {rate:g} Hz, which is not the stated {stated:g} Hz.")
+    return Sampling(rate)
+
+
+def _recording(
+    fhr: tuple[str, np.ndarray], uc: tuple[str, np.ndarray] | None, sampling: Sampling, notes: Sequence[str] = ()
+) -> Recording:
+    trace = Trace.checked(sampling.evenly(fhr[1]), uc and sampling.evenly(uc[1]), sampling.rate)
+    channels = f"{fhr[0]} and {uc[0]}" if uc else f"{fhr[0]}, without contractions,"
+    read = f"Read {channels} at {trace.rate:g} Hz: {trace.seconds / 60:,.1f} minutes."
+    return Recording(trace, [read, *sampling.notes, *notes], sampling.first_second)

@@ -1,0 +1,37 @@
+"""Removing what is not the fetal heart: spikes, halved or doubled rates, and snatches of the mother's pulse."""
+
+import numpy as np
+
+from .trace import HZ
+
+JUMP_BPM = 25
+"""No heart changes its rate by more from one beat to the next."""
+DRIFT_BPM_A_SECOND = 3
+"""How much further it may have moved during a gap."""
+STRAY_SECONDS = (2, 8, 20)
+MISCOUNTED_SECONDS = 180
+"""A longer stretch at half the rate is kept, since it may be a true bradycardia."""
+
+
+def cleaned(fhr: np.ndarray) -> np.ndarray:
+    """The heart rate with NaN for each stretch that jumps away from the trace and back."""
+    heard = np.flatnonzero(~np.isnan(fhr))
+    # The shortest go first, so that good signal between two spikes is not taken for a third.
+    for seconds in (*STRAY_SECONDS, MISCOUNTED_SECONDS):
+        heard = heard[~_strays(heard, fhr[heard], seconds)]
+    kept = np.full(len(fhr), np.nan)
+    kept[heard] = fhr[heard]
+    return kept
+
+
+def _strays(times: np.ndarray, rates: np.ndarray, seconds: float) -> np.ndarray:
+    jumps = np.flatnonzero(np.abs(np.diff(rates)) > JUMP_BPM + DRIFT_BPM_A_SECOND * (np.diff(times) - 1) / HZ) + 1
+    lengths = np.diff(jumps, prepend=0, append=len(rates))
+    ratios = np.log2(rates[jumps] / rates[jumps - 1])
+    into, out = ratios[:-1], ratios[1:]
+    stray = np.zeros(len(lengths), dtype=bool)
+    stray[1:-1] = (into * out < 0) & (lengths[1:-1] <= seconds * HZ)
+    if seconds == MISCOUNTED_SECONDS:
+        by_two = np.abs(np.abs(ratios) - 1) < 0.12
+        stray[1:-1] &= by_two[:-1] & by_two[1:] & (lengths[1:-1] < np.maximum(lengths[:-2], lengths[2:]))
+    return np.repeat(stray, lengths)
