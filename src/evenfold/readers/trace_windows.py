@@ -73,6 +73,9 @@ class TraceFolder:
         read = listed(f"{counted(count, 'trace')} {kind}" for kind, count in kinds.items())
         raw.account.append(f"Took {counted(len(contract.measures), 'measure')} from {read}.")
 
+    def summary(self) -> str:
+        return f"Measured {counted(self.measured, 'new or changed trace')}; the others' measures were kept."
+
     def _file(self, record: str) -> Path:
         paths = self.files.get(record) or self.files.get(record_name(Path(record)))
         if not paths:  # a spreadsheet drops leading zeros, and people change letter case
