@@ -69,3 +69,19 @@ def test_the_user_can_state_that_rows_are_independent_but_named_groups_still_cou
 def test_the_real_table_without_file_names_gets_blocks(shared):
     table = read_table(shared / "ctg/forms/kaggle_fetal_health.csv", load_contract("ctg"))
     assert 20 <= group_rows(table.features, table.label.cat.codes.to_numpy()).block_length <= 80
+
+
+def test_a_table_sorted_by_class_leaves_each_class_enough_blocks():
+    grid = pd.DataFrame(np.indices((6,) * 5).reshape(5, -1).T, dtype=float)
+    labels = np.minimum(grid.sum(axis=1).to_numpy(int) - 3, 17).clip(0)
+    order = np.argsort(labels, kind="stable")
+    grouping = group_rows(grid.iloc[order], labels[order])
+    assert grouping.block_length > np.bincount(labels).min() / 2
+    assert pd.Series(grouping.codes).groupby(labels[order]).nunique().min() >= 5
+
+
+def test_subjects_stay_whole_in_a_table_sorted_by_class():
+    features, _, subject = subjects()
+    labels = (subject >= 144).astype(int)
+    codes = pd.Series(group_rows(features, labels).codes)
+    assert codes[labels == 1].nunique() == 5 and (codes.groupby(subject).nunique() == 1).all()

@@ -1,5 +1,6 @@
 """Blocks of consecutive rows that look like one subject's, in a table that kept its order."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 RELATED = 0.7
 # Blocks are kept short enough to give this many, or at least the second number where the likeness reaches far.
 USUAL_BLOCKS, FEWEST_BLOCKS = 40, 10
+FEWEST_BLOCKS_IN_A_CLASS = 5
 PAIRS = 5000
 
 
@@ -32,14 +34,22 @@ def block_length(features: pd.DataFrame, labels: np.ndarray) -> int:
     return min(max(2 * reach, min(4 * reach, len(labels) // USUAL_BLOCKS)), longest)
 
 
-def cut_into_blocks(features: pd.DataFrame, length: int) -> np.ndarray:
+def cut_into_blocks(features: pd.DataFrame, labels: np.ndarray, length: int) -> np.ndarray:
     """Blocks of about `length` rows, cut at the largest jumps between neighbours, where a subject likely ends."""
-    jumps = sum(_gaps(column, np.s_[:-1], np.s_[1:]) for _, column in features.items())
-    starts, end = np.zeros(len(features), int), 0
-    while (earliest := end + length // 2) + length < len(features):
-        end = earliest + 1 + int(np.argmax(np.asarray(jumps)[earliest : earliest + length]))
-        starts[end] = 1
-    return starts.cumsum()
+    jumps = np.asarray(sum(_gaps(column, np.s_[:-1], np.s_[1:]) for _, column in features.items()))
+    # In a table that is sorted by class, a small class would lie in one block and could not be split.
+    changes = np.flatnonzero(np.diff(labels)) + 1
+    by_class = len(changes) <= 1.5 * (len(np.unique(labels)) - 1)
+    starts = np.zeros(len(labels), bool)
+    for first, last in pairwise([0, *(changes if by_class else ()), len(labels)]):
+        starts[first], end = True, first
+        while (earliest := end + length // 2) + length < last:
+            end = earliest + 1 + int(np.argmax(jumps[earliest : earliest + length]))
+            starts[end] = True
+        if by_class and (lacking := FEWEST_BLOCKS_IN_A_CLASS - starts[first:last].sum()) > 0:
+            cuts = first + 1 + np.argsort(-jumps[first : last - 1], kind="stable")
+            starts[cuts[~starts[cuts]][:lacking]] = True
+    return starts.cumsum() - 1
 
 
 def _gaps(column: pd.Series, one: Any, other: Any) -> np.ndarray:

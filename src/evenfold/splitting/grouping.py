@@ -53,7 +53,7 @@ def group_rows(
     distinct = unsorted_columns(features.iloc[firsts])
     length = block_length(distinct, labels[firsts])
     if length > 1:
-        return Grouping(cut_into_blocks(distinct, length)[copies], "runs", length)
+        return Grouping(cut_into_blocks(distinct, labels[firsts], length)[copies], "runs", length)
     if expected and len(firsts) > 1 and (joined := join_nearest(features.iloc[firsts], labels[firsts])) is not None:
         return Grouping(joined[copies], "alike")
     return Grouping(copies, "copies")
