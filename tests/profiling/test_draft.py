@@ -30,12 +30,12 @@ def save(tmp_path):
 
 def test_a_plain_table_raises_no_alarm(save):
     contract, findings = infer_contract(save(), "Y")
-    assert contract.classes == ["well", "weak", "ill"]
+    assert contract.classes == ["well", "weak", "ill"] and not contract.label.ordered
     assert [(f.name, f.kind, f.possible) for f in contract.features] == [
         ("weight", "number", None),
         ("town", "category", None),
     ]
-    assert len(findings) == 1
+    assert not findings
 
 
 def test_safe_defaults(save):
@@ -51,10 +51,10 @@ def test_safe_defaults(save):
     )
     contract, findings = infer_contract(path, "y")
     assert (contract.group.column, contract.group.noun) == ("patient_nbr", "patient")
-    assert (contract.ids, contract.never) == (("visit_id", "seen"), ("coded",))
+    assert (contract.ids, contract.time.column, contract.never) == (("visit_id",), "seen", ("coded",))
     assert [(f.name, f.kind) for f in contract.features[2:]] == [("ward_id", "category"), ("dose", "number")]
     assert read_table(path, contract).features.dose.isna().sum() == 1
-    for name in ("visit_id", "patient_nbr", "seen", "coded", "constant", "empty", "lost"):
+    for name in ("`ids`", "patient_nbr", "seen", "coded", "lost"):
         assert name in " ".join(findings)
 
 
@@ -167,7 +167,7 @@ def test_the_audit_names_ids_groups_copies_and_conflicts(save):
     contract = contract_of_frame(frame.drop(columns="y"), [*PLAIN.y.unique(), "other"])
     path = save(frame.rename(columns={"y": "label"}).assign(visit_id=range(ROWS + 1)))
     said = " ".join(audit(read_table(path, contract), contract))
-    assert "subject looks like a group" in said
+    assert "subject looks like a subject's id" in said
     assert "1 of 301 rows repeat" in said
     assert "conflicting label (rows 2, 302)" in said
     contract = contract_of_frame(frame[["weight", "number"]], list(frame.y.unique()))

@@ -6,15 +6,17 @@ import pandas as pd
 from ..data.contract import Contract
 from ..readers.raw_table import counted, numbered
 from ..readers.table import Table
-from .column_roles import comes_in_blocks, is_likely_group, is_likely_id, is_personal
+from .identifiers import is_identifier
 from .leaks import find_leaks
+from .subjects import named_subjects, subject_by_values
+from .time_and_site import dates_in
 
 _HEAD_ROWS = 100_000
 
 
 def audit(table: Table, contract: Contract) -> list[str]:
-    """Findings as sentences, each with why it matters and what to do."""
-    return [*_leaks(table), *_ids_and_groups(table, contract), *_copies(table)]
+    """Findings as sentences, each with why it matters and what to do. They go into the report, so quote no cell."""
+    return [*_leaks(table), *_subjects(table, contract), *_identifiers(table), *_copies(table)]
 
 
 def _leaks(table: Table) -> list[str]:
@@ -29,34 +31,35 @@ def _leaks(table: Table) -> list[str]:
     ]
 
 
-def _ids_and_groups(table: Table, contract: Contract) -> list[str]:
-    findings, groups = [], None if table.group is None else table.group.iloc[:_HEAD_ROWS]
-    extras = table.extras.loc[:, [kind.kind != "O" or kind == "str" for kind in table.extras.dtypes]]
-    for frame in (table.features, extras) if table.group is None else (table.features,):
-        for column, cells in frame.items():
-            name, head = str(column), cells.iloc[:_HEAD_ROWS]
-            is_feature = frame is table.features
-            if name in contract.never:
-                continue
-            if is_likely_group(name, head) or (table.group is None and comes_in_blocks(head)):
-                if table.group is None:
-                    findings.append(
-                        f"{name} looks like a group: {counted(cells.nunique(), 'value')}, some on several rows. If "
-                        "such rows share a subject, a split that parts them flatters the score: make it the "
-                        "contract's `group`."
-                    )
-                elif is_feature:
-                    findings.append(_id_finding(name))
-            elif is_feature and (is_likely_id(name, head) or is_personal(name, head, groups)):
-                findings.append(_id_finding(name))
-    return findings
+def _subjects(table: Table, contract: Contract) -> list[str]:
+    if table.group is not None:
+        return []
+    placed = {*contract.never, *(role.column for role in (contract.time, contract.site) if role)}
+    extras = table.extras.head(_HEAD_ROWS)
+    plain = [name for name, kind in extras.dtypes.items() if (kind.kind != "O" or kind == "str") and name not in placed]
+    features = table.features.head(_HEAD_ROWS)
+    columns = {str(name): cells for name, cells in (*features.items(), *extras[plain].items())}
+    names = named_subjects(columns)
+    if not names and table.label is not None:
+        undated = pd.DataFrame({name: cells for name, cells in columns.items() if dates_in(name, cells) is None})
+        names = list(filter(None, [subject_by_values(undated, features, table.label)]))
+    return [
+        f"{name} looks like a subject's id: {counted(columns[name].nunique(), 'value')}, some on several rows. A split "
+        "that parts a subject's rows inflates the score, so make it the contract's `group`."
+        for name in names[:1]
+    ]
 
 
-def _id_finding(name: str) -> str:
-    return (
+def _identifiers(table: Table) -> list[str]:
+    groups = None if table.group is None else pd.factorize(table.group.head(_HEAD_ROWS))[0]
+    columns = {str(name): cells for name, cells in table.features.head(_HEAD_ROWS).items()}
+    repeating = [] if groups is None else named_subjects(columns)
+    return [
         f"{name} looks like an id or free text. A model stores such values, which is no help on new rows: "
         "move it from `features` to `ids` in the contract."
-    )
+        for name, cells in columns.items()
+        if name in repeating or is_identifier(name, cells, groups)
+    ]
 
 
 def _copies(table: Table) -> list[str]:

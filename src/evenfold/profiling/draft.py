@@ -1,181 +1,207 @@
-"""Drafting a contract from a table, with safe choices that are all said aloud."""
+"""Drafting a contract from a table, with safe choices for the user to confirm."""
 
-import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ..data.cells import listed, shown
-from ..data.contract import Contract, Feature, Group, Label
+from ..data.cells import listed
+from ..data.contract import Contract, Feature, Group, Site, Time
 from ..errors import DataError
-from ..readers.column_names import Finder, key
+from ..readers.column_names import ColumnFinder, key
 from ..readers.features import levels_of, only_column
-from ..readers.header import read_body
-from ..readers.labels import class_key, too_few_classes
-from ..readers.limits import check_classes
-from ..readers.name_patterns import is_subject_name
-from ..readers.numerals import decimal_mark, looks_numeric
-from ..readers.raw_table import Body, counted
-from .column_roles import is_likely_group, is_likely_id, is_personal
-from .column_types import feature_of, is_coded, is_dates
-from .leaks import value_leaks
+from ..readers.frames import holds_numbers
+from ..readers.header import read_raw_table
+from ..readers.name_patterns import is_birth_name
+from ..readers.numerals import decimal_mark
+from ..readers.raw_table import RawTable
+from .column_types import feature_of, is_coded
+from .identifiers import is_identifier
+from .label import draft_label
+from .leaks import gap_leaks, value_leaks
+from .subjects import named_subjects, subject_by_values
+from .time_and_site import dates_in, find_site, find_time
+from .urgency import by_urgency
 
 _FEWEST_VALUES = 10
 
 
 def infer_contract(
-    path: Path, target: str, group: str | None = None, sheet: str | None = None
+    path: Path,
+    target: str,
+    group: str | None = None,
+    sheet: str | None = None,
+    *,
+    time: str | None = None,
+    site: str | None = None,
+    order: Sequence[str] = (),
+    leave_out: Sequence[str] = (),
 ) -> tuple[Contract, list[str]]:
-    """A contract under which the file can be read, and the findings behind it."""
-    sought = {key(name): name for name in (target, group) if name}
-    draft = _Draft(read_body(Path(path), sought, sheet, whole=True), target, group)
-    return draft.contract(), draft.findings
+    """A contract under which the file can be read, and the guesses in it that the user must confirm."""
+    given = {"label": target, "group": group, "time": time, "site": site}
+    raw = read_raw_table(Path(path), {key(name): name for name in given.values() if name}, sheet, whole=True)
+    roles = {role: _column(raw, name, role) for role, name in given.items() if name}
+    for role in [role for role, name in roles.items() if name == roles["label"]][1:]:
+        raise DataError(f"{target} cannot be both the label and the {role}.")
+    draft = _Draft(raw, roles, order, leave_out)
+    return draft.contract(), draft.questions
 
 
-def contract_of_frame(X: pd.DataFrame, classes: list[str]) -> Contract:
-    """A contract in which every column is a feature, of the kind that its dtype suggests."""
+def contract_of_frame(X: pd.DataFrame, classes: list[str], target: str = "") -> Contract:
+    """A contract in which every column is a feature, of the kind that its cells have.
+
+    The classes keep their order. It counts as one of urgency only where their names, or that of `target`, say so.
+    """
     names = [str(name) for name in X.columns]
-    label = "label"
-    while label in names:
-        label += "_"
-    kinds = ["number" if dtype.kind in "fiu" else "category" for dtype in X.dtypes]
+    column = "label"
+    while column in names:
+        column += "_"
+    kinds = ["number" if holds_numbers(cells) else "category" for _, cells in X.items()]
     features = [{"name": name, "kind": kind} for name, kind in zip(names, kinds, strict=True)]
-    content = {"label": {"column": label, "classes": dict.fromkeys(classes, ())}, "features": features}
-    return Contract.parse(content, "X and y")
+    label = {"column": column, "classes": dict.fromkeys(classes, ()), "ordered": by_urgency(classes, target) == classes}
+    return Contract.parse({"label": label, "features": features}, "X and y")
 
 
 class _Draft:
-    """Gives each column its place in the contract, and notes why."""
+    """Each step takes the columns that it has a role for. Those that are left are the features."""
 
-    def __init__(self, body: Body, target: str, group: str | None) -> None:
-        target_at = _position(body, target, "label")
-        group_at = _position(body, group, "group") if group else None
-        if group_at == target_at:
-            raise DataError(f"{target} cannot be both the label and the group.")
-        body.drop(np.flatnonzero(levels_of(body.columns[target_at])[0].isna()), "no label")
-        self.label, classes = _label(body, target_at)
-        self.findings = [
-            f"The classes, from commonest to rarest, are {listed(self.label.classes, 20)}. The last counts as the "
-            "most urgent; reorder label.classes if it is not."
-        ]
-        self.group = None if group_at is None else body.names[group_at]
+    def __init__(self, raw: RawTable, roles: dict[str, str], order: Sequence[str], leave_out: Sequence[str]) -> None:
+        self.raw, self.roles = raw, roles
+        self.label, classes = draft_label(roles["label"], self._levels(roles["label"]), order, leave_out)
+        raw.drop(np.flatnonzero(classes.isna()), "no label")
+        self.classes = classes.dropna().reset_index(drop=True)
+        self.questions: list[str] = []
         self.features: dict[str, Feature] = {}
+        self.cells: dict[str, pd.Series] = {}
+        self.doubtful: dict[str, str | None] = {}
         self.ids: list[str] = []
         self.never: list[str] = []
-        self.guessed_mark = False
-        cells = self._sort_columns(body, [j for j in range(len(body.names)) if j not in (target_at, group_at)])
-        subjects = pd.Series(levels_of(body.columns[body.names.index(self.group)])[0]) if self.group else None
-        for name in [name for name in self.features if is_personal(name, cells[name], subjects)]:
-            del self.features[name]
-            self._add_id(name)
-        coded = {name: cells[name] for name in self.features if is_coded(cells[name], len(self.label.classes))}
-        self._set_aside_giveaways(pd.DataFrame(coded).astype("category"), classes)
+        if self.label.ordered and not order:
+            self.questions.append(
+                f"{list(self.label.classes)[-1]} is the most urgent class, going by the names. If it is not, "
+                "reorder label.classes."
+            )
+        self._read_columns()
+        dates = self._take_time_and_site()
+        self._take_subjects(dates)
+        groups = pd.factorize(self._levels(roles["group"]), use_na_sentinel=False)[0] if "group" in roles else None
+        self._take_leaks(groups)
+        self._take_identifiers(dates, groups)
+        self._ask_about_numbers()
 
     def contract(self) -> Contract:
-        if not self.features:
-            raise DataError(f"No column is left to learn from. {' '.join(self.findings[1:])}".strip())
+        if not self.cells:
+            raise DataError(
+                "No column is left to learn from: each is constant, all but empty, or names subjects, times or sites."
+            )
+        group, time, site = map(self.roles.get, ("group", "time", "site"))
         return Contract(
             label=self.label,
-            group=Group(column=self.group, noun=_noun(self.group)) if self.group else None,
-            features=tuple(self.features.values()),
-            ids=tuple(self.ids),
+            group=Group(column=group, noun=_noun(group)) if group else None,
+            time=Time(column=time) if time else None,
+            site=Site(column=site) if site else None,
+            features=tuple(self.features[name] for name in self.cells),
+            ids=tuple(sorted(self.ids, key=self.raw.names.index)),
             never=tuple(self.never),
-            decimal_mark="." if self.guessed_mark else None,
+            decimal_mark="." if any(map(self.doubtful.get, self.cells)) else None,
         )
 
-    def _sort_columns(self, body: Body, columns: list[int]) -> dict[str, pd.Series]:
-        """By what each shows on its own. Returns the cells of those that may be features."""
-        mark, kept, groups, idle = decimal_mark(body.columns), {}, [], []
-        for j in columns:
-            feature, cells, doubtful = feature_of(body, j, mark)
-            name = feature.name
-            if cells.nunique(dropna=False) < 2 or cells.count() < min(_FEWEST_VALUES, len(cells) / 10):
-                idle.append(name)
-            elif is_likely_group(name, cells):
-                groups.append((not is_subject_name(name), cells.nunique(), name))
-            elif is_dates(cells):
-                self._add_id(name, "holds dates, which do not recur in new rows")
-            elif is_likely_id(name if body.headers[j] else "", cells):
-                self._add_id(name)
-            else:
-                self._add_feature(feature, doubtful)
-                kept[name] = cells
-        for _, count, name in sorted(groups):
-            self._add_group(name, count)
-        if idle:
-            self.findings.append(
-                f"Not features, for being all but empty, or the same in every row: {listed(idle, 30)}."
-            )
-        return kept
+    def _levels(self, name: str) -> pd.Series:
+        return pd.Series(levels_of(self.raw.columns[self.raw.names.index(name)])[0])
 
-    def _add_id(self, name: str, why: str = "looks like an id or free text") -> None:
-        self.ids.append(name)
-        self.findings.append(f"{name} {why}, so it is listed under `ids`, not `features`.")
+    def _take(self, names: Iterable[str]) -> list[str]:
+        names = list(names)
+        self.cells = {name: cells for name, cells in self.cells.items() if name not in names}
+        return names
 
-    def _add_group(self, name: str, count: int) -> None:
-        if self.group:
-            self._add_id(name, "looks like an id that repeats")
-            return
-        self.group = name
-        self.findings.append(
-            f"{name} looks like a subject's id ({counted(count, 'value')}, some on several rows), so it is the "
-            "group: no split parts its rows. Take `group` out of the contract if they are independent."
+    def _guess(self, role: str, name: str | None, question: str) -> None:
+        if name and role not in self.roles:
+            [self.roles[role]] = self._take([name])
+            self.questions.append(f"{name} {question}")
+
+    def _read_columns(self) -> None:
+        """All that have no role yet, but for those that are constant or all but empty."""
+        mark = decimal_mark(self.raw.columns)
+        for j, name in enumerate(self.raw.names):
+            if name not in self.roles.values():
+                self.features[name], cells, self.doubtful[name] = feature_of(self.raw, j, mark)
+                if cells.nunique(dropna=False) > 1 and cells.count() >= min(_FEWEST_VALUES, len(cells) / 10):
+                    self.cells[name] = cells
+
+    def _take_time_and_site(self) -> list[str]:
+        """Returns the other columns of dates."""
+        dates = {name: found for name, cells in self.cells.items() if (found := dates_in(name, cells)) is not None}
+        self._guess(
+            "time",
+            find_time(dates, self.cells),
+            "is when each row was recorded, so the model is also scored on later rows. If it is not, change `time`.",
         )
+        self._guess(
+            "site",
+            find_site(self.cells),
+            "is where each row was recorded, so the model is also scored on unseen sites. If it is not, move it from "
+            "`site` to `features`.",
+        )
+        return [name for name in dates if name in self.cells]
 
-    def _add_feature(self, feature: Feature, doubtful: str | None) -> None:
-        name, note = feature.name, self.findings.append
-        self.features[name] = feature
-        if words := listed(map(shown, feature.missing)):
-            note(f"{name} holds numbers but for {words}, listed as `missing`. Check those cells.")
-        if feature.limits:
-            note(f"{name} holds limits, with < or >. Each counts as its own number.")
-        if doubtful:
-            self.guessed_mark = True
-            note(
-                f"{name} has {doubtful!r}, where the mark could part decimals or thousands. The contract "
-                'says decimal_mark: "."; change that if the file has decimal commas.'
+    def _take_subjects(self, dates: list[str]) -> None:
+        effect = "so no split parts its rows. If they are independent, remove `group`."
+        named = named_subjects(self.cells)
+        self._guess("group", next(iter(named), None), f"names the subjects, {effect}")
+        self.ids += self._take(name for name in named if name in self.cells)
+        if self.cells and "group" not in self.roles:
+            columns = pd.DataFrame(self.cells)
+            candidates = columns.drop(columns=[name for name in dates if not is_birth_name(name)])
+            found = subject_by_values(candidates, columns, self.classes)
+            self._guess("group", found, f"seems to name the subjects: rows that share it are alike, {effect}")
+
+    def _take_leaks(self, groups: np.ndarray | None) -> None:
+        """A code or a gap that tells the label is nearly always made from it. A measurement may be just good."""
+        coded = {name: cells for name, cells in self.cells.items() if is_coded(cells, len(self.label.classes))}
+        by_values = value_leaks(pd.DataFrame(coded).astype("category"), self.classes)
+        by_gaps = gap_leaks(pd.DataFrame(self.cells), self.classes, groups)
+        leaks = {leak.columns: leak for leak in (*by_values, *by_gaps)}
+        names = dict.fromkeys(name for columns in leaks for name in columns)
+        if len(names) < len(self.cells):
+            self.never = self._take(names)
+            self.questions += [
+                f"{leak}. If it is known before the label is, move it from `never` to `features`."
+                for leak in leaks.values()
+            ]
+
+    def _take_identifiers(self, dates: list[str], groups: np.ndarray | None) -> None:
+        headers = dict(zip(self.raw.names, self.raw.headers, strict=True))
+        self.ids += self._take(
+            name
+            for name, cells in self.cells.items()
+            if name in dates or is_identifier(name if headers[name] else "", cells, groups)
+        )
+        if self.ids:
+            self.questions.append(
+                "The columns under `ids` look like identifiers, dates or free text, so the model never sees them. "
+                "Move any that is a measurement to `features`."
             )
 
-    def _set_aside_giveaways(self, coded: pd.DataFrame, label: pd.Series) -> None:
-        """A code that tells the label is nearly always made from it. A measurement that does may be just good."""
-        found = list(value_leaks(coded, label))
-        never = [name for leak in found for name in leak.columns]
-        if len(never) == len(self.features):
-            return
-        self.never = never
-        self.features = {name: feature for name, feature in self.features.items() if name not in never}
-        self.findings += [
-            f"{leak}, so it is under `never`. Move to `features` only what is known before the label is."
-            for leak in found
-        ]
+    def _ask_about_numbers(self) -> None:
+        features = [self.features[name] for name in self.cells]
+        if marks := [f"{f.name} ({listed(f.missing)})" for f in features if f.missing]:
+            self.questions.append(f"These marks count as missing numbers: {listed(marks)}.")
+        if names := [feature.name for feature in features if feature.limits]:
+            self.questions.append(f"A limit such as <2 or '15 or more' counts as its own number in {listed(names)}.")
+        for name in [name for name in self.cells if self.doubtful[name]][:1]:
+            self.questions.append(
+                f"{name} has {self.doubtful[name]!r}, where the mark could part decimals or thousands. The contract "
+                'says decimal_mark: ".". Change that if the file has decimal commas.'
+            )
 
 
-def _position(body: Body, name: str, role: str) -> int:
-    finder = Finder(body)
+def _column(raw: RawTable, name: str, role: str) -> str:
+    finder = ColumnFinder(raw)
     if not (columns := finder.find(name)):
         raise DataError(f"The file has no column {name!r} for the {role}. {finder.hint(name)}")
-    return only_column(body, columns, f"the {role}")
+    return raw.names[only_column(raw, columns, f"the {role}")]
 
 
 def _noun(name: str) -> str:
     return next((noun for noun in ("patient", "subject", "participant") if noun in name.lower()), "group")
-
-
-def _label(body: Body, j: int) -> tuple[Label, pd.Series]:
-    name, levels = body.names[j], pd.Series(levels_of(body.columns[j])[0])
-    sizes = levels.value_counts()
-    commonest_spelling: dict[str, str] = {}
-    merged = {level: commonest_spelling.setdefault(class_key(level), level) for level in sizes.index}
-    sizes = sizes.groupby(merged).sum().sort_values(ascending=False, kind="stable")
-    if len(sizes) < 2:
-        raise too_few_classes(name, list(sizes.index))
-    if all(map(looks_numeric, sizes.index)):
-        fractions = any(re.search(r"[.,]", level) for level in sizes.index)
-        if len(sizes) > 10 and (sizes.median() < 5 or len(sizes) > (20 if fractions else 50)):
-            raise DataError(
-                f"{name} looks continuous: {len(sizes):,} different numbers in {counted(len(levels), 'row')}. "
-                "Evenfold predicts classes, so cut it into a few bands or choose another column."
-            )
-    check_classes(len(sizes))
-    return Label(column=name, classes=dict.fromkeys(sizes.index, ())), levels.map(merged)

@@ -1,17 +1,65 @@
 """Data frames and labels from Python, put under a contract by the same names and checks as a file."""
 
+from collections.abc import Collection
+from typing import Any
+
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..data.cells import check_columns
+from ..data.cells import check_columns, level_of, number_of
 from ..data.contract import Contract
 from ..data.letter_case import case_slips, respelt
 from ..errors import DataError
-from .column_names import Finder, spellings
+from .column_names import ColumnFinder, spellings
 from .features import locate_features
 from .labels import read_labels
-from .raw_table import Body
+from .raw_table import RawTable
+
+_MOST_CODES = 30
+
+
+def as_pandas(X: Any) -> pd.DataFrame | None:
+    """Any data frame that narwhals knows, with durations and dates as seconds. None for an array or a list."""
+    if not isinstance(X, pd.DataFrame):
+        if not nw.dependencies.is_into_dataframe(X):
+            return None
+        X = nw.from_native(X, eager_only=True).to_pandas()
+    frame = X.copy(deep=False)
+    for j, (_, column) in enumerate(X.items()):
+        if column.dtype.kind in "mM" or column.dtype == object:
+            frame.isetitem(j, _in_seconds(column))
+    return frame
+
+
+def _in_seconds(column: pd.Series) -> pd.Series:
+    kind = pd.api.types.infer_dtype(column)
+    if kind.startswith("timedelta"):
+        return pd.to_timedelta(column.astype(object)).dt.total_seconds()
+    if kind.startswith("date"):
+        return (pd.to_datetime(column.astype(object), utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    return column
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    """Whatever its dtype. Text counts where it is all numbers, and more of them than a code has."""
+    if column.dtype.kind != "O" or column.dtype == "category":
+        return column.dtype.kind in "fiu"
+    try:
+        cells = [cell for cell in column.dropna().unique() if not np.isnan(number_of(cell))]
+    except (ValueError, TypeError):
+        return False
+    return len(cells) > (_MOST_CODES if any(isinstance(cell, str) for cell in cells) else 0)
+
+
+def as_trained(cells: pd.Series, levels: Collection[str | None] | None) -> pd.Series:
+    """A flag in the spelling that training had: True and False, or 1 and 0. A number has no `levels`."""
+    if levels is not None and {"true", "false"} & set(levels) and not {"1", "0"} & set(levels):
+        return cells.astype(object).map(lambda cell: {"1": True, "0": False}.get(level_of(cell) or "", cell))
+    if pd.api.types.infer_dtype(cells) == "boolean" and (levels is None or {"1", "0"} & set(levels)):
+        return cells.astype("Float64")
+    return cells
 
 
 def features_of(frame: pd.DataFrame, contract: Contract) -> pd.DataFrame:
@@ -24,8 +72,8 @@ def features_of(frame: pd.DataFrame, contract: Contract) -> pd.DataFrame:
 def cells_of(frame: pd.DataFrame, contract: Contract) -> dict[str, pd.Series]:
     """The frame's columns under the contract's names."""
     names = [str(name) for name in frame.columns]
-    header = Body(names, names, [], np.empty(0), None, [])
-    finder = Finder(header, [name for others in spellings(contract).values() for name in others])
+    header = RawTable(names, names, [], np.empty(0), None, [])
+    finder = ColumnFinder(header, [name for others in spellings(contract).values() for name in others])
     columns, cells = [column for _, column in frame.items()], {}
     for name, positions in locate_features(header, finder, contract).items():
         if len(positions) > 1:
@@ -36,9 +84,9 @@ def cells_of(frame: pd.DataFrame, contract: Contract) -> dict[str, pd.Series]:
 
 def labels_of(spelt: np.ndarray, contract: Contract) -> np.ndarray:
     """The contract's class for each distinct value of y."""
-    body = Body(["y"], ["y"], [pa.chunked_array([spelt.astype(str)])], np.arange(len(spelt)) + 1, None, [])
+    raw = RawTable(["y"], ["y"], [pa.chunked_array([spelt.astype(str)])], np.arange(len(spelt)) + 1, None, [])
     try:
-        codes = read_labels(body, 0, contract.label).cat.codes.to_numpy(int)
+        codes = read_labels(raw, 0, contract.label).cat.codes.to_numpy(int)
     except DataError:
         codes = np.array([-1])
     if sorted(codes) != list(range(len(contract.classes))):

@@ -1,43 +1,66 @@
 """What a column's name suggests that it holds."""
 
 import re
+from collections.abc import Callable
 
 _SUBJECTS = (
     "patient|pat|pt|subject|subj|participant|person|individual|mother|child|donor|animal|customer|client|user"
-    "|member|student|employee|household|family|account|speaker"
+    "|member|student|employee|household|family|account|speaker|respondent"
 )
-_NUMBERS = "id|ids|identifier|nbr|no|nr|num|number|key|code|uuid|guid|name|#"
-_SUBJECT = re.compile(
-    rf"(.* )?({_SUBJECTS}) ?({_NUMBERS})|patient|subject|participant|mrn|pid|usubjid|id ({_SUBJECTS})"
+_NUMBERS = "id|ids|identifier|nbr|no|nr|num|number|key|code|uuid|guid|#"
+_ISSUED = (
+    rf"(.* )?(mrn|ssn|nhs|bsn|cpr|nino)( ?({_NUMBERS}))?|(.* )?(social security|medical record|national"
+    rf"( insurance| identity)?|insurance|passport|chi|medicare) ?({_NUMBERS})|hospital (number|no|num)"
 )
-_ID = re.compile(
-    r"(.* )?(id|identifier|nbr|uuid|guid)|id .*|(file|record|row|serial|case|sample) ?(name|no|nr|number|id)"
+_SUBJECT = (
+    rf"(.* )?({_SUBJECTS}) ?({_NUMBERS})|(?!family)({_SUBJECTS}) ?name|patient|subject|participant|pid|usubjid"
+    rf"|id ({_SUBJECTS})|{_ISSUED}"
 )
-_CONTACT = re.compile(r"(full|first|last) ?name|surname|e ?mail( address)?|(tele)?phone( number)?")
-_CODE = re.compile(r"(.* )?(code|zip|zipcode|postcode)")
-_INDEX = re.compile(r"|unnamed: \d+|index|index level \d+|level 0|row|id|no|nr|#")
+_ID = r"(.* )?(id|identifier|nbr|uuid|guid)|id .*|(file|record|row|serial|case|sample) ?(name|no|nr|number|id)"
+_PEOPLE = (
+    "doctor|dr|physician|clinician|surgeon|nurse|midwife|consultant|attending|gp|next ?of ?kin|nok|guardian"
+    "|emergency contact|(entered|seen|signed|reviewed|recorded) by"
+)
+_PERSONAL = (
+    rf"(.* )?(full|first|last|given|family|middle|maiden|nick|fore|sur|christian|f|l|{_SUBJECTS}|father|parent|spouse"
+    rf"|partner|baby|contact|owner|{_PEOPLE})('?s)? ?(names?|nm)( \d)?|names?( (of .*|first|last|given|family))?"
+    rf"|first|last|(.* )?({_PEOPLE}|initials|e ?mail|address( line)?|street)( ?\d)?"
+    r"|(.* )?(nom|pr[eé]nom|(vor|nach|familien)name|(voor|achter)?naam|nombre|apellidos?|(cog|sobre)?nome"
+    r"|имя|фамилия|фио)( .*)?"
+)
+_SERIAL = rf"(.* )?((tele|cell)?phone|tel|mobile|fax|iban|card|passport|licen[cs]e|{_NUMBERS})|{_ISSUED}"
+_MEASURE = (
+    r"(.* )?(age|weight|wt|height|bmi|count|score|income|salary|price|cost|amount|charges?|population|platelets?"
+    r"|days|years?)( .*)?|.*[(\[].+[)\]]"
+)
+_SITE = (
+    r"((study|trial|recruiting|recruitment|treating|admitting|clinical|medical|health|source) ?)?"
+    rf"(site|hospital|hosp|cent(er|re|ro)|clinic|facility|institution|klinik|zentrum|h[oô]pital)( ?(name|{_NUMBERS}))?"
+)
+_OCCASIONS = "visit|admission|admit|admitted|exam|encounter|study|survey|contact|sample|record|recorded|index|calendar"
 
 
-def _words(name: str) -> str:
-    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.\-]", " ", name).lower().split())
+def words(name: str) -> list[str]:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_.\-]", " ", name).lower().split()
 
 
-def is_index_name(name: str) -> bool:
-    return _INDEX.fullmatch(_words(name)) is not None
+def _named(pattern: str) -> Callable[[str], bool]:
+    return lambda name: re.fullmatch(pattern, " ".join(words(name))) is not None
 
 
-def is_code_name(name: str) -> bool:
-    """Whether numbers under this name stand for things, and so have no order."""
-    return any(pattern.fullmatch(_words(name)) for pattern in (_CODE, _ID, _SUBJECT))
-
-
-def is_subject_name(name: str) -> bool:
-    return _SUBJECT.fullmatch(_words(name)) is not None
-
-
-def is_id_name(name: str) -> bool:
-    return _ID.fullmatch(_words(name)) is not None
-
-
-def is_contact_name(name: str) -> bool:
-    return _CONTACT.fullmatch(_words(name)) is not None
+is_index_name = _named(r"|unnamed: \d+|index|index level \d+|level 0|row|id|no|nr|#")
+is_subject_name = _named(_SUBJECT)
+is_id_name = _named(_ID)
+# Numbers under such a name stand for things, and so have no order.
+is_code_name = _named(rf"(.* )?(code|zip|zipcode|postcode)|{_ID}|{_SUBJECT}")
+# Text under the first kind of name tells who somebody is, and so do long numbers under the second.
+is_personal_name = _named(_PERSONAL)
+is_serial_name = _named(_SERIAL)
+is_measure_name = _named(_MEASURE)
+is_site_name = _named(_SITE)
+is_birth_name = _named(r".*(birth|born|\bdob\b|\bd o b\b|\bbday|brth|geb(urt|oorte)|naissance|nacimiento|nascita).*")
+is_date_name = _named(r"(.* )?(date|datum|fecha|timestamp|datetime)( .*)?")
+is_year_name = _named(rf"(({_OCCASIONS}) )?year|year of ({_OCCASIONS})")
+is_occasion_name = _named(rf"date|datetime|time|timestamp|year|(.* )?({_OCCASIONS}) ?(date|time|year)?( .*)?")
+# Such a date is set by the outcome, so it would sort the rows by their label.
+is_outcome_date_name = _named(r".*(death|died|\bdod\b|discharge|follow|outcome|\blast\b|\bend\b|readmi|relapse).*")

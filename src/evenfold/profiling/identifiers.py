@@ -1,0 +1,65 @@
+"""Signs that a column identifies rows or people. `init` keeps such columns from the model; the audit names them."""
+
+import numpy as np
+import pandas as pd
+
+from ..models.encoding import FEWEST_SUBJECTS_IN_A_LEVEL
+from ..readers.name_patterns import is_code_name, is_index_name, is_measure_name, is_personal_name, is_serial_name
+
+_EMAIL_OR_TITLE = r"[^@\s]+@[^@\s]+\.\w+|\b(?:Dr|Mr|Mrs|Ms|Miss|Prof)\.? [A-Z]"
+_FEWEST_VALUES = 10
+
+
+def is_identifier(name: str, cells: pd.Series, groups: np.ndarray | None) -> bool:
+    """`groups` are codes. A model would store such values, to no gain on new subjects."""
+    if not could_name_things(cells):
+        return False
+    codes, values = pd.factorize(cells)
+    if len(values) >= 0.9 * cells.count() and _numbers_the_rows(name, cells):
+        return True
+    # Among a handful of groups, even an ordinary level belongs to few.
+    owners = np.arange(len(cells)) if groups is None or groups.max() < 20 else groups
+    known = codes >= 0
+    private = pd.Series(owners[known]).groupby(codes[known]).nunique().to_numpy() < FEWEST_SUBJECTS_IN_A_LEVEL
+    if cells.dtype.kind == "f":
+        return _are_issued_numbers(name, values.to_numpy(), private)
+    texts = pd.Series(values).astype("str")
+    if (is_personal_name(name) and len(values) > 2) or texts.head(1000).str.contains(_EMAIL_OR_TITLE).mean() > 0.3:
+        return True
+    if is_serial_name(name) and not is_code_name(name) and texts.str.count(r"\d").median() >= 6:
+        return True
+    mostly_private = len(values) >= 20 and private[codes[known]].mean() > 0.5
+    # Such as a next of kin, which most rows give as "none".
+    free_text = len(values) >= _FEWEST_VALUES and private.mean() >= 0.9 and texts.str.len().median() >= 10
+    return bool(mostly_private or free_text)
+
+
+def could_name_things(cells: pd.Series) -> bool:
+    return cells.dtype.kind != "f" or bool((cells.dropna() % 1 == 0).all())
+
+
+def is_flat(values: np.ndarray) -> bool:
+    """Spread evenly over their range, as drawn or counted numbers are and measurements seldom are."""
+    shares = (np.sort(values) - values.min()) / np.ptp(values)
+    return bool(np.abs(shares - np.linspace(0, 1, len(values))).max() < 0.03 + 1.6 / np.sqrt(len(values)))
+
+
+def _numbers_the_rows(name: str, cells: pd.Series) -> bool:
+    count = cells.nunique()
+    if count >= 2 and (is_code_name(name) or is_index_name(name)):
+        return True
+    return cells.dtype.kind == "f" and 20 <= count == len(cells) == cells.max() - cells.min() + 1
+
+
+def _are_issued_numbers(name: str, values: np.ndarray, private: np.ndarray) -> bool:
+    """Long, not rounded, and each of one or two subjects: a telephone's, an insurer's or a hospital's."""
+    values = values[private & (values >= 1000)]
+    if len(values) < max(3, 0.8 * len(private)) or (values % 10 == 0).mean() > 0.6 or is_measure_name(name):
+        return False
+    if is_serial_name(name) or is_personal_name(name):
+        return True
+    digits = np.floor(np.log10(values)) + 1
+    usual = np.median(digits)
+    # A tenth of drawn numbers lose a leading zero.
+    one_length = len(values) >= _FEWEST_VALUES and (digits == usual).mean() >= 0.8 and digits.max() == usual
+    return bool(one_length and (usual >= 8 or (usual >= 6 and is_flat(values))))

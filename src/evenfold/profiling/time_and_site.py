@@ -1,0 +1,57 @@
+"""Which columns say when and where a row was recorded."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ..data.dates import read_dates
+from ..readers.name_patterns import (
+    is_birth_name,
+    is_date_name,
+    is_occasion_name,
+    is_outcome_date_name,
+    is_site_name,
+    is_year_name,
+)
+
+_SAMPLE = 200
+_LONGEST_STUDY = np.timedelta64(30 * 365, "D")
+_FEWEST_ROWS_AT_A_SITE = 10
+_FLAGS = {"0", "1", "0.0", "1.0", "yes", "no", "y", "n", "true", "false"}
+
+
+def dates_in(name: str, cells: pd.Series) -> np.ndarray | None:
+    """A sample of a column's dates, if that is what it holds. Only a name makes dates of years or day numbers."""
+    values = pd.Series(cells.dropna().unique())
+    values = values.sample(min(_SAMPLE, len(values)), random_state=0)
+    text = values.map("{:.0f}".format).astype("str") if cells.dtype.kind == "f" else values.astype("str")
+    if not (is_date_name(name) or is_year_name(name)):
+        text = text.mask(text.str.fullmatch(r"-?[\d.]{1,7}|\d+\.\d+|\D*") & ~text.str.contains(r"\..*\."))
+    if text.count() <= 0.8 * len(text):
+        return None
+    dates = read_dates(text, "day-first")[0]
+    dates = np.where(np.isnat(dates), read_dates(text, "month-first")[0], dates)
+    return dates[~np.isnat(dates)] if np.isnat(dates).mean() < 0.2 else None
+
+
+def find_time(dates: Mapping[str, np.ndarray], columns: Mapping[str, pd.Series]) -> str | None:
+    """The first of the date columns that could be when the row was recorded, those named so before the others."""
+
+    def could_be(name: str) -> bool:
+        if is_birth_name(name) or is_outcome_date_name(name) or columns[name].isna().mean() > 0.2:
+            return False
+        # Dates that span a lifetime are births, whatever they are called.
+        return is_occasion_name(name) or np.ptp(dates[name]) < _LONGEST_STUDY
+
+    return min(filter(could_be, dates), key=lambda name: (not is_occasion_name(name), is_year_name(name)), default=None)
+
+
+def find_site(columns: Mapping[str, pd.Series]) -> str | None:
+    """Values cannot tell a hospital from a ward or a diagnosis, so it takes the name."""
+    for name in filter(is_site_name, columns):
+        values = columns[name].dropna().unique()
+        is_flag = {str(value).lower() for value in values} <= _FLAGS
+        if not is_flag and len(values) <= columns[name].count() / _FEWEST_ROWS_AT_A_SITE:
+            return name
+    return None

@@ -1,0 +1,149 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from evenfold.profiling.audit import audit
+from evenfold.profiling.draft import infer_contract
+from evenfold.profiling.leaks import find_leaks
+from evenfold.readers.table import read_table
+
+SUBJECTS, ROWS = 120, 360
+MEASURES = ["m0", "m1", "m2"]
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+def visits(random, alike=0.0, own_label=False):
+    """Shuffled rows, and the subject of each. `alike` is the intraclass correlation of the measures."""
+    subject = random.permutation(ROWS) % SUBJECTS
+    own, noise = random.normal(size=(SUBJECTS, 3))[subject], random.normal(size=(ROWS, 3))
+    frame = pd.DataFrame(alike**0.5 * own + (1 - alike) ** 0.5 * noise, columns=MEASURES).round(3)
+    ill = (random.random(SUBJECTS) < 0.3)[subject] if own_label else random.random(ROWS) < 0.3
+    return frame.assign(y=np.where(ill, "ill", "well")), subject
+
+
+@pytest.mark.parametrize("spell", [lambda n: n + 1, lambda n: 10_000 + n * 7919 % 80_000, "K-{}".format])
+@pytest.mark.parametrize("shared_by_visits", ["measures", "label", "age"])
+def test_a_subject_is_found_whatever_it_is_called(drafted, random, tmp_path, spell, shared_by_visits):
+    frame, subject = visits(random, 0.6 * (shared_by_visits == "measures"), shared_by_visits == "label")
+    age = random.integers(20, 90, ROWS)
+    frame = frame.assign(zq=[spell(n) for n in subject], age=age[subject] if shared_by_visits == "age" else age)
+    contract = drafted(frame)
+    assert contract.group.column == "zq" and contract.feature_names == [*MEASURES, "age"]
+    ungrouped = contract.model_copy(update={"group": None})
+    assert "zq looks like a subject's id" in audit(read_table(tmp_path / "table.csv", ungrouped), ungrouped)[0]
+
+
+def test_subjects_who_were_numbered_class_by_class_are_found(drafted, random):
+    frame, subject = visits(random)
+    assert drafted(frame.assign(zq=subject, y=subject < 40)).group.column == "zq"
+
+
+def test_measurements_that_repeat_are_no_subjects(drafted, random):
+    frame, _ = visits(random)
+    pulse = (80 + 12 * frame.m0).round()
+    dose = np.where(frame.y == "ill", random.integers(1, 30, ROWS), 0) * (random.random(ROWS) < 0.8)
+    frame = frame.assign(
+        a=pulse, b=pulse * 2, c=pulse // 10, d=dose, e=[f"J{n}" for n in random.integers(40, size=ROWS)]
+    )
+    for table in (frame, pd.concat([frame] * 3)):
+        contract = drafted(table)
+        assert contract.group is None and not contract.ids
+
+
+@pytest.mark.parametrize(
+    ("name", "spell"),
+    [
+        ("SSN", lambda n: 100_000_000 + n * 7_654_321),
+        ("zq", lambda n: 4_000_000_000 + n**3 * 37),
+        ("zq", lambda n: 100_003 + n * 7_411),
+        ("policy no", lambda n: 2_001 + n * 13),
+        ("zq", lambda n: f"Daughter tel 555-01{n:03}" if n % 5 == 0 else "none"),
+        ("zq", lambda n: f"nurse{n % 6}@example.org"),
+        ("zq", lambda n: f"Dr {'ABCD'[n % 4]}x"),
+        ("PatientLastName", lambda n: "ABCDEFGH"[n % 8] + "son"),
+        ("Vorname", lambda n: "ABCDEFGH"[n % 8] + "na"),
+    ],
+)
+def test_what_identifies_people_is_no_feature(drafted, random, name, spell):
+    frame, subject = visits(random)
+    contract = drafted(frame.assign(patient=subject, **{name: [spell(n) for n in subject]}))
+    assert (contract.group.column, contract.ids, contract.feature_names) == ("patient", (name,), MEASURES)
+
+
+def test_large_measurements_and_names_of_things_stay_features(drafted, random):
+    frame, _ = visits(random)
+    honest = {
+        "a": random.lognormal(12, 1, ROWS).round(),
+        "b": random.integers(150, 450, ROWS) * 1000,
+        "salary": random.integers(100_000, 200_000, ROWS),
+        "drug_name": random.choice(list("ABCDEF"), ROWS),
+        "nurse": random.choice(["yes", "no"], ROWS),
+        "tumour_site": random.choice(["lung", "skin", "bone"], ROWS),
+        "ward": random.choice(["east", "west"], ROWS),
+        "hospital": random.integers(2, size=ROWS),
+        "birth_year": random.integers(1940, 2000, ROWS),
+    }
+    contract = drafted(frame.assign(**honest))
+    assert contract.feature_names == [*MEASURES, *honest] and not (contract.site or contract.time)
+
+
+@pytest.mark.parametrize(
+    ("filled", "how"),
+    [
+        (lambda ill, chance: ill & (chance < 0.3), "filled in only for the class ill"),
+        (lambda ill, chance: ~ill & (chance < 0.9), "filled in only for the class well"),
+        (lambda ill, chance: ~ill | (chance < 0.5), "empty only for the class ill"),
+        (lambda ill, chance: chance < np.where(ill, 0.9, 0.4), None),
+        (lambda ill, chance: ill & (chance < 0.03), None),
+    ],
+)
+def test_gaps_that_give_the_label_away(drafted, random, filled, how):
+    frame, _ = visits(random)
+    frame["m2"] = frame.m2.where(filled(frame.y == "ill", random.random(ROWS)))
+    leaks = [str(leak) for leak in find_leaks(frame[MEASURES], frame.y)]
+    assert leaks == ([f"m2 gives the label away: it is {how}"] if how else [])
+    assert drafted(frame).never == (("m2",) if how else ())
+
+
+def test_one_subjects_many_rows_are_no_evidence_of_a_leak(random):
+    frame, _ = visits(random)
+    own = (frame.y == "ill") & (frame.index < 100)
+    features = frame[MEASURES].assign(m2=frame.m2.where(own))
+    assert find_leaks(features, frame.y) and not find_leaks(features, frame.y, np.where(own, -1, frame.index))
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%Y%m%d", "%b %d, %Y"])
+def test_the_time_is_neither_a_birth_nor_an_outcome(drafted, random, form):
+    def dates(start, days):
+        return (pd.Timestamp(start) + pd.to_timedelta(random.integers(days, size=ROWS), "D")).strftime(form)
+
+    others = {"DOB": dates("2019", 900), "d1": dates("1930", 25_000), "discharge": dates("2020", 900)}
+    frame = visits(random)[0].assign(**others, Centre_ID=random.integers(25, size=ROWS))
+    assert drafted(frame).time is None
+    contract = drafted(frame.assign(d2=dates("2020", 900)))
+    assert (contract.time.column, contract.site.column, contract.group) == ("d2", "Centre_ID", None)
+    assert (contract.ids, contract.feature_names) == (tuple(others), MEASURES)
+
+
+def test_a_time_and_site_that_are_named_are_no_features(drafted, random):
+    frame = visits(random)[0].assign(wave=random.integers(9, size=ROWS), ward=random.choice(["e", "w"], ROWS))
+    contract = drafted(frame, time="Wave", site="ward")
+    assert (contract.time.column, contract.site.column, contract.feature_names) == ("wave", "ward", MEASURES)
+    assert drafted(frame.assign(year=2015 + frame.wave)).time.column == "year"
+
+
+@pytest.mark.parametrize("name", ["adult", "ann_thyroid", "maternal_health", "shuttle", "sick", "wine_quality_white"])
+def test_real_features_stay_features(shared, name):
+    contract, _ = infer_contract(shared / "suite" / f"{name}.csv.gz", "target")
+    assert not any((contract.group, contract.time, contract.site, contract.ids, contract.never))
+
+
+def test_real_times_and_sites(shared):
+    bank, _ = infer_contract(shared / "shift" / "bank_calls.csv.gz", "subscribed")
+    heart, _ = infer_contract(shared / "shift" / "heart_four_hospitals.csv", "disease")
+    assert (bank.time.column, bank.group, len(bank.features)) == ("contact_date", None, 18)
+    assert (heart.site.column, heart.ids, len(heart.features)) == ("hospital", ("id",), 13)
