@@ -1,5 +1,6 @@
 """Commands that make and train a project."""
 
+import csv
 from pathlib import Path
 from typing import Annotated
 
@@ -18,12 +19,18 @@ def init(
     contract: ContractName = None,
     target: Annotated[str | None, Option(help="The column to predict.")] = None,
     group: Annotated[str | None, Option(help="The column that names the patient or other subject.")] = None,
+    time: Annotated[str | None, Option(help="The column that says when a row was recorded.")] = None,
+    site: Annotated[str | None, Option(help="The column that names the hospital or other site.")] = None,
+    order: Annotated[str, Option(help="The classes from the least urgent to the most, such as well,ill.")] = "",
+    leave_out: Annotated[list[str] | None, Option(help="A class not to train on. May be repeated.")] = None,
     sheet: Sheet = None,
 ) -> None:
     """Make a new project."""
     from ..commands import projects
 
-    say([*projects.init(folder, data, contract, target, group, sheet), f"Next, in {folder}: evenfold run"])
+    classes = next(csv.reader([order], skipinitialspace=True))
+    roles = {"time": time, "site": site, "order": classes, "leave_out": leave_out or ()}
+    say([*projects.init(folder, data, contract, target, group, sheet, **roles), f"Next, in {folder}: evenfold run"])
 
 
 @app.command()

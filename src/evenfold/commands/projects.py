@@ -1,13 +1,16 @@
 """Making a project, running its pipeline, and looking at its runs."""
 
 import fcntl
+import io
+import logging
 import os
 import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
@@ -22,21 +25,27 @@ SHIPPED_CONTRACT = "pipelines/contracts/ctg.yaml"
 
 
 def init(
-    folder: Path, data: Path | None, contract: str | None, target: str | None, group: str | None, sheet: str | None
+    folder: Path,
+    data: Path | None = None,
+    contract: str | None = None,
+    target: str | None = None,
+    group: str | None = None,
+    sheet: str | None = None,
+    **roles: Any,
 ) -> list[str]:
     """Write a project, but only once its table is known to be usable. Returns what the user should know."""
     if taken := [name for name in COPIED if (folder / name).exists()]:
         raise SettingsError(f"{folder} already holds {taken[0]}. Choose a new folder; nothing was changed.")
-    if data is None and (contract not in (None, "ctg") or target or group):
-        raise SettingsError("--contract, --target and --group describe a table. Name it with --data FILE.")
+    if data is None and (contract not in (None, "ctg") or target or group or any(roles.values())):
+        raise SettingsError("These options describe a table. Name it with --data FILE.")
     if data is None:
         _write(folder, {SHIPPED_CONTRACT: (TEMPLATE / SHIPPED_CONTRACT).read_text(encoding="utf-8")}, {})
         return []
 
     from .tables import describe_new_table
 
-    name, text, notes = describe_new_table(data, contract, target, group, sheet)
-    source, contract_file = f"data/raw/{data.name}", f"pipelines/contracts/{name}.yaml"
+    table = describe_new_table(data, contract, sheet, target=target, group=group, **roles)
+    source, contract_file = f"data/raw/{data.name}", f"pipelines/contracts/{table.name}.yaml"
     copy = folder / source
     if copy.exists() and not copy.samefile(data):
         raise SettingsError(f"{copy} already exists. Choose a new folder; nothing was changed.")
@@ -47,13 +56,14 @@ def init(
         ("data", "source"): source,
         ("data", "contract"): contract_file,
         ("data", "sheet"): sheet,
-        ("register", "name"): None if name == "ctg" else name,
+        ("split", "outer_folds"): table.outer_folds,
+        ("register", "name"): None if table.name == "ctg" else table.name,
     }
-    _write(folder, {contract_file: text}, {key: value for key, value in settings.items() if value})
-    return [*notes, f"The project reads its own copy of the table, {source}. Check its contract, {contract_file}."]
+    _write(folder, {contract_file: table.contract_text}, {key: value for key, value in settings.items() if value})
+    return [*table.summary, "", f"The contract is {contract_file}. The project reads its own copy, {source}."]
 
 
-def _write(folder: Path, files: dict[str, str], settings: dict[tuple[str, str], str]) -> None:
+def _write(folder: Path, files: dict[str, str], settings: dict[tuple[str, str], Any]) -> None:
     for name, text in ({name: (TEMPLATE / name).read_text(encoding="utf-8") for name in COPIED} | files).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
@@ -62,9 +72,9 @@ def _write(folder: Path, files: dict[str, str], settings: dict[tuple[str, str], 
     yaml.representer.add_representer(type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null"))
     params = yaml.load(folder / PARAMS_FILE)
     for (section, key), value in settings.items():
-        params[section][key] = DoubleQuotedScalarString(value)
+        params[section][key] = DoubleQuotedScalarString(value) if isinstance(value, str) else value
     yaml.dump(params, folder / PARAMS_FILE)
-    if shutil.which("git") and not _in_git(folder):
+    if shutil.which("git") and (not _in_git(folder) or _git_ignores(folder, "dvc.yaml")):
         # `dvc exp` needs a commit. Where git has no name for the user, the project works without one.
         for step in (["init"], ["add", "--", *COPIED, *files], ["commit", "-m", "Start an Evenfold project"]):
             subprocess.run(["git", *step], cwd=folder, capture_output=True)
@@ -72,13 +82,29 @@ def _write(folder: Path, files: dict[str, str], settings: dict[tuple[str, str], 
 
 def run(project: Project, arguments: Sequence[str]) -> NoReturn:
     _ = project.settings  # a typo is refused before DVC starts
+    from dvc.cli import main as dvc
+
     _wait_for_turn(project.work("run.lock"))
+    if ignored := _git_ignores(project.root, "dvc.yaml", "dvc.lock"):
+        print(
+            f"Git ignores {ignored[0]} here, so DVC runs without git. To use `dvc exp`, stop ignoring it.", flush=True
+        )
     local = project.root / ".dvc" / "config.local"
-    without_git = not _in_git(project.root)
+    without_git = bool(ignored) or not _in_git(project.root)
     if without_git != (local.exists() and "no_scm = true" in local.read_text()):
-        change = ["core.no_scm", "true"] if without_git else ["--unset", "core.no_scm"]
-        subprocess.run([sys.executable, "-m", "dvc", "config", "--local", *change], check=True)
-    _become("dvc", "repro", *arguments)
+        dvc(["config", "--local", *(["core.no_scm", "true"] if without_git else ["--unset", "core.no_scm"])])
+    # The stages find this environment even if it is not activated.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+    # A run ends on its own summary, and not on DVC's advice about its lock file, staging and pushing.
+    for logger in ("dvc.dvcfile", "dvc.repo.scm_context"):
+        logging.getLogger(logger).setLevel(logging.WARNING)
+    with redirect_stdout(_NoPushAdvice(io.FileIO(sys.stdout.fileno(), "w", closefd=False), write_through=True)):
+        sys.exit(dvc(["repro", *arguments]))
+
+
+class _NoPushAdvice(io.TextIOWrapper):
+    def write(self, text: str) -> int:
+        return len(text) if text.startswith("Use `dvc push`") else super().write(text)
 
 
 def ui(project: Project, port: int) -> NoReturn:
@@ -103,10 +129,9 @@ def ui(project: Project, port: int) -> NoReturn:
 
 
 def _wait_for_turn(path: Path) -> None:
-    """DVC fails when another run holds its files. This lock outlives `_become`, and ends with the process."""
+    """DVC fails when another run holds its files. This lock ends with the process."""
     path.parent.mkdir(exist_ok=True)
     lock = os.open(path, os.O_CREAT | os.O_RDWR, 0o666)
-    os.set_inheritable(lock, True)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -116,6 +141,13 @@ def _wait_for_turn(path: Path) -> None:
 
 def _in_git(folder: Path) -> bool:
     return any((parent / ".git").exists() for parent in (folder.resolve(), *folder.resolve().parents))
+
+
+def _git_ignores(folder: Path, *names: str) -> list[str]:
+    if not shutil.which("git"):
+        return []
+    asked = subprocess.run(["git", "check-ignore", "--no-index", *names], cwd=folder, capture_output=True, text=True)
+    return asked.stdout.split()
 
 
 def _become(module: str, *arguments: str) -> NoReturn:

@@ -1,23 +1,28 @@
 """Commands that read a table without a model."""
 
 import re
+import shlex
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..config import PARAMS_FILE, Settings, SplitSettings
 from ..data.contract import Contract
-from ..errors import SettingsError
+from ..errors import DataError, SettingsError
 from ..files import replacing
 from ..profiling.audit import audit
 from ..profiling.draft import infer_contract
 from ..project import Project
 from ..readers.contracts import contract_path, load_contract
+from ..readers.raw_table import counted
 from ..readers.table import Table, read_table
-from ..splitting.folds import Units, nested_plan
-from ..splitting.grouping import group_rows
+from ..splitting.grouping import Grouping, group_rows
 from ..spreadsheet import write_csv
+from .check_summary import summary
+
+FEWEST_FOLDS = 3
 
 
 def check(project: Project, file: Path, contract_name: str | None, sheet: str | None, output: Path | None) -> list[str]:
@@ -26,49 +31,77 @@ def check(project: Project, file: Path, contract_name: str | None, sheet: str | 
     settings = project.settings if (project.root / PARAMS_FILE).exists() else Settings()
     contract = load_contract(contract_name or settings.data.contract)
     table = read_table(file, contract, sheet=sheet or settings.data.sheet)
-    assert table.label is not None
-    grouping = group_rows(
-        table.features,
-        table.label.cat.codes.to_numpy(),
-        table.group,
-        independent=settings.split.independent_rows,
-        expected=bool(contract.group),
-    )
-    counts = ", ".join(f"{name}: {rows:,}" for name, rows in table.label.value_counts(sort=False).items())
-    groups = f"{len(table.rows):,} rows in {grouping.codes.max() + 1:,} groups ({counts})."
+    grouping = _grouping(table, contract, settings.split.independent_rows)
     if output:
         added = pd.DataFrame({"label": table.label, "group": grouping.codes if table.group is None else table.group})
         features = table.features.rename(columns={name: f"feature_{name}" for name in added})
         with replacing(output) as scratch:
             write_csv(pd.concat([features, added], axis=1), scratch)
-    return [*table.account, *audit(table, contract), grouping.describe(), groups]
+    questions, folds = audit(table, contract), settings.split.outer_folds
+    if (sizes := _groups_in_class(table, grouping)).min() < folds:
+        lower = f", or set split.outer_folds to {sizes.min()}" * int(sizes.min() >= FEWEST_FOLDS)
+        questions.insert(0, f"{_smallest(sizes)}, too few to train with {folds} folds. {_leave_out(sizes)}{lower}.")
+    return summary(table, contract, grouping, questions)
 
 
-def describe_new_table(
-    file: Path, contract_name: str | None, target: str | None, group: str | None, sheet: str | None
-) -> tuple[str, str, list[str]]:
-    """A name for the project's model, the text of its contract, and notes. Fails where the pipeline would."""
-    if contract_name and not (target or group):
+@dataclass(frozen=True)
+class NewTable:
+    name: str
+    """For the project's model."""
+    contract_text: str
+    outer_folds: int | None
+    """Where a class is too small for the usual number."""
+    summary: list[str]
+
+
+def describe_new_table(file: Path, contract_name: str | None, sheet: str | None, **roles: Any) -> NewTable:
+    """`roles` are the arguments of `infer_contract`. Fails where no setting would let the pipeline run."""
+    if contract_name and not any(roles.values()):
         path = contract_path(contract_name)
-        contract, notes = Contract.from_yaml(path), list[str]()
+        contract, questions = Contract.from_yaml(path), list[str]()
         name, text = path.stem, path.read_text(encoding="utf-8")
-    elif target and not contract_name:
-        contract, notes = infer_contract(file, target, group, sheet)
+    elif roles["target"] and not contract_name:
+        contract, questions = infer_contract(file, sheet=sheet, **roles)
         name, text = file.name.partition(".")[0], contract.to_yaml()
     else:
-        raise SettingsError("Give either --target COLUMN, with --group COLUMN if there is one, or --contract ctg.")
+        raise SettingsError("Give either --target COLUMN, with the options that name other roles, or --contract alone.")
     table = read_table(file, contract, sheet=sheet)
-    _try_split(table, contract)
+    if (sizes := _groups_in_class(table, _grouping(table, contract, independent=True))).min() < FEWEST_FOLDS:
+        raise DataError(f"{_smallest(sizes)}, too few to train on. Add rows of it. {_leave_out(sizes)}.")
+    grouping, folds = _grouping(table, contract, independent=False), None
+    if (sizes := _groups_in_class(table, grouping)).min() < FEWEST_FOLDS:
+        questions.append(
+            f"{_smallest(sizes)} of like rows, so a run will stop. Name the subjects' column as `group`, or set "
+            f"split.independent_rows if no two rows share a subject. {_leave_out(sizes)}."
+        )
+    elif sizes.min() < SplitSettings().outer_folds:
+        folds = int(sizes.min())
+        questions.append(
+            f"{_smallest(sizes)}, so split.outer_folds is {folds} and its recall will say little. {_leave_out(sizes)}."
+        )
     slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:100] or "model"
-    return slug, text, [*table.account, *notes, *audit(table, contract)]
+    return NewTable(slug, text, folds, summary(table, contract, grouping, [*questions, *audit(table, contract)]))
 
 
-def _try_split(table: Table, contract: Contract) -> None:
-    """Refuse only what no setting could mend."""
+def _grouping(table: Table, contract: Contract, independent: bool) -> Grouping:
     assert table.label is not None
-    labels = table.label.cat.codes.to_numpy(int)
-    groups = group_rows(table.features, labels, table.group, independent=True).codes
-    nested_plan(Units(labels, groups, contract.classes), SplitSettings(outer_folds=3), 0, np.zeros(len(labels), bool))
+    labels = table.label.cat.codes.to_numpy()
+    return group_rows(table.features, labels, table.group, independent=independent, expected=bool(contract.group))
+
+
+def _groups_in_class(table: Table, grouping: Grouping) -> pd.Series:
+    return pd.Series(grouping.codes).groupby(table.label, observed=False).nunique()
+
+
+def _smallest(sizes: pd.Series) -> str:
+    return f"The class {sizes.idxmin()} has only {counted(sizes.min(), 'group')}"
+
+
+def _leave_out(sizes: pd.Series) -> str:
+    if len(sizes) == 2:
+        return "It is one of two classes, so it cannot be left out"
+    option = f"--leave-out {shlex.quote(str(sizes.idxmin()))}"
+    return f"To leave the class out, list it under label.leave_out in the contract (`init` takes {option})"
 
 
 def check_output(file: Path, output: Path | None) -> None:
