@@ -1,0 +1,111 @@
+"""The logged cases, read back by column."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import Self
+
+import numpy as np
+import orjson
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json
+import sqlalchemy as sql
+
+from ..data.contract import Contract
+from .log import CASES, Log
+
+ROWS_AT_ONCE = 50_000
+FACTS = pa.schema(
+    {"version": "string", "time": "double", "case_id": "string", "outcome": "string", "outcome_time": "double"}
+)
+ANSWER = {"prediction": pa.string(), "plausible": pa.list_(pa.string())}
+
+
+@dataclass(frozen=True)
+class Cases:
+    """A row for each case, in order of arrival. Of several answers, it has that of its outcome, or the last."""
+
+    facts: pd.DataFrame
+    """See FACTS."""
+    inputs: pa.Table
+    answers: pa.Table
+
+    @classmethod
+    def read(cls, log: Log, *conditions: sql.ColumnElement[bool]) -> Self | None:
+        columns = [CASES.c[name] for name in (*FACTS.names, "inputs", "answer")]
+        query = sql.select(*columns).where(log.ours, *conditions).order_by(CASES.c.id)
+        facts, inputs, answers = [], [], []
+        with log.transaction() as connection:
+            for chunk in connection.execute(query, execution_options={"yield_per": ROWS_AT_ONCE}).partitions():
+                for _, of_one_version in groupby(chunk, itemgetter(0)):
+                    *plain, asked, answered = zip(*of_one_version, strict=True)
+                    facts.append(pa.table(plain, schema=FACTS))
+                    inputs.append(_parsed(asked, _input_types(asked[0])))
+                    answers.append(_parsed(answered, _answer_types(answered[0])))
+        if not facts:
+            return None
+        every = cls(pa.concat_tables(facts).to_pandas(), _joined(inputs), _joined(answers))
+        ids = every.facts["case_id"].iloc[np.argsort(every.facts["outcome"].notna().to_numpy(), kind="stable")]
+        return every.where((ids.isna() | ~ids.duplicated(keep="last")).sort_index().to_numpy())
+
+    def where(self, mask: np.ndarray) -> Self:
+        if mask.all():
+            return self
+        facts = self.facts[mask].reset_index(drop=True)
+        return type(self)(facts, self.inputs.filter(mask), self.answers.filter(mask))
+
+    def as_table(self, contract: Contract) -> pa.Table:
+        """The inputs and outcomes as a file would hold them.
+
+        Cases that came without their subject count as one subject for each day, since merging cannot leak.
+        """
+        columns = dict(zip(self.inputs.column_names, self.inputs.columns, strict=True))
+        columns[contract.label.column] = pa.array(self.facts["outcome"], pa.string())
+        if group := contract.group:
+            days, names = pd.factorize(self.answered().dt.floor("D"))
+            by_day = pa.array([f"(logged on {day:%Y-%m-%d})" for day in names]).take(days)
+            columns[group.column] = pc.if_else(self.has(group.column), columns.get(group.column, by_day), by_day)
+        return pa.table(columns)
+
+    def has(self, column: str) -> np.ndarray:
+        """Which cases came with this text."""
+        if column not in self.inputs.column_names:
+            return np.zeros(len(self.facts), bool)
+        return pc.not_equal(self.inputs[column].cast(pa.string()), "").fill_null(False).to_numpy()
+
+    def answered(self) -> pd.Series:
+        """In UTC."""
+        return self.facts["time"].astype("int64").astype("datetime64[s]")
+
+    def dates(self, own: pd.Series | None) -> pd.Series:
+        """Each case's `own` date where it came with one, and else the time of its answer.
+
+        A date after the answer is a slip, which would otherwise pass for the newest case from then on.
+        """
+        answered = self.answered()
+        if own is None or own.dtype.kind != "M":
+            return answered
+        return own.where(own <= answered + pd.Timedelta(days=1), answered)  # a day, for time zones
+
+
+def _input_types(line: str) -> dict[str, pa.DataType]:
+    return {name: pa.string() if isinstance(cell, str) else pa.float64() for name, cell in orjson.loads(line).items()}
+
+
+def _answer_types(line: str) -> dict[str, pa.DataType]:
+    return ANSWER | {name: pa.float64() for name in orjson.loads(line) if name.startswith("probability_")}
+
+
+def _parsed(lines: Sequence[str], types: dict[str, pa.DataType]) -> pa.Table:
+    options = pa.json.ParseOptions(explicit_schema=pa.schema(types), unexpected_field_behavior="ignore")
+    return pa.json.read_json(pa.BufferReader("\n".join(lines).encode()), parse_options=options)
+
+
+def _joined(tables: list[pa.Table]) -> pa.Table:
+    """A column that one version took as a number and another as a category becomes text."""
+    texts = {field.name: field.type for table in tables for field in table.schema if field.type == pa.string()}
+    alike = [table.cast(pa.schema({f.name: texts.get(f.name, f.type) for f in table.schema})) for table in tables]
+    return pa.concat_tables(alike, promote_options="default")
