@@ -39,7 +39,7 @@ def test_the_openapi_example_is_a_request_that_works(server):
     example = operation["requestBody"]["content"]["application/json"]["example"]
     (answer,) = server.client.post("/invocations", json=example).json()["predictions"]
     schema = operation["responses"]["200"]["content"]["application/json"]["schema"]
-    assert {*answer, "explanation"} == set(schema["properties"]["predictions"]["items"]["properties"])
+    assert {*answer, "explanation", "case_id"} == set(schema["properties"]["predictions"]["items"]["properties"])
 
 
 def test_a_body_that_is_too_large_is_refused_before_it_is_sent(server):
@@ -57,9 +57,11 @@ def test_an_upload_is_listed_by_urgency_and_saved_as_predict_saves_it(server, tm
     table.loc[3, "pulse"], table.loc[4, "patient"] = "fast", "=1+1"
     table.to_csv(tmp_path / "new.csv", index=False)
     reply = server.client.post("/page/file", content=(tmp_path / "new.csv").read_bytes()).json()
-    *scored, bad = reply["rows"]
-    order = [(CLASSES.index(row["prediction"]), row["risks"][-1]) for row in scored]
-    assert len(order) == 149 and order == sorted(order, reverse=True)
+    places = [[CLASSES[0], None, *CLASSES[1:]].index(row["prediction"]) for row in reply["rows"]]
+    assert len(places) == 150 and places == sorted(places, reverse=True) and set(places) == {0, 1, 2, 3}
+    risks = [row["risks"][-1] for row in reply["rows"] if row["prediction"] == CLASSES[0]]
+    assert risks == sorted(risks, reverse=True)
+    (bad,) = (row for row in reply["rows"] if "problems" in row)
     assert (bad["row"], bad["prediction"], list(bad["problems"])) == (5, None, ["pulse"])
     server.project.evenfold("predict", tmp_path / "new.csv", "-o", tmp_path / "scored.csv")
     assert reply["csv"] == (tmp_path / "scored.csv").read_text() and "'=1+1" in reply["csv"]

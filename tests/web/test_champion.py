@@ -144,7 +144,7 @@ def test_a_clinician_signs_in_and_sees_the_next_version_take_over(team, guarded,
 
     crown(team, guarded, "2")
     tab.get_by_role("button", name="Assess").click()
-    expect(tab.locator("#answered-by")).to_contain_text("version 2")
+    expect(tab.locator("#result .answered-by")).to_contain_text("version 2")
     expect(tab.locator("#notice")).to_contain_text("has taken over")
     expect(tab.locator("#demo")).to_be_visible()
     expect(tab.locator(".verdict")).to_contain_text("Synthetic demo")

@@ -47,18 +47,20 @@ def test_a_case_by_keyboard_alone(page, server):
     expect(pulse).to_be_focused()
 
     page.keyboard.press("ControlOrMeta+A")
-    page.keyboard.type("250")
+    page.keyboard.type("128,5")
     page.keyboard.press("Enter")
-    (answer,) = answers_for(server, [{"pulse": 250, "pressure": 100, "lactate": None, "age": 50, "ward": "acute"}])
-    expect(page.locator("#prediction")).to_have_text(answer["prediction"])
+    (answer,) = answers_for(server, [{"pulse": 128.5, "pressure": 100, "lactate": None, "age": 50, "ward": "acute"}])
+    expect(page.locator("#result .prediction")).to_have_text(answer["prediction"])
     expect(page.locator("#result")).to_be_focused()
-    expect(page.locator("#warnings li")).to_contain_text(["No value for lactate", "250 is outside the training range"])
-    expect(page.locator("#risks li")).to_contain_text(CLASSES)
-    expect(page.locator("#drivers li")).to_have_count(5)
-    expect(page.locator("#drivers li").first).to_contain_text("pulse: 250")
+    expect(page.locator("#result .warnings li")).to_contain_text(
+        ["No value for lactate", "128.5 is outside what the model has seen"]
+    )
+    expect(page.locator("#result .risks li")).to_contain_text(CLASSES)
+    expect(page.locator("#result .drivers li")).to_have_count(5)
+    expect(page.locator("#result .drivers li").first).to_contain_text("pulse: 128.5")
 
     pulse.fill("70")
-    expect(page.locator("#prediction")).to_have_count(0)  # a result never stands beside other values
+    expect(page.locator("#result .prediction")).to_have_count(0)  # a result never stands beside other values
 
 
 def test_a_flag_on_a_less_probable_class_is_explained(page, server):
@@ -70,12 +72,14 @@ def test_a_flag_on_a_less_probable_class_is_explained(page, server):
     )
     paste(page, f"{pulse}\t115\t2\t50\teast")
     chance = f"{answer['probability_well']:.0%}"
-    expect(page.locator("#why")).to_contain_text(f"well is more likely ({chance}), but this case is flagged unwell")
-    expect(page.locator("#plausible strong")).to_contain_text(re.compile(r"\bwell"))
-    expect(page.locator("#risks li").first).to_contain_text(chance)
+    expect(page.locator("#result .why")).to_contain_text(
+        f"well is more likely ({chance}), but this case is flagged unwell"
+    )
+    expect(page.locator("#result .plausible strong")).to_contain_text(re.compile(r"\bwell"))
+    expect(page.locator("#result .risks li").first).to_contain_text(chance)
     page.get_by_role("button", name="critical").click()
-    expect(page.locator("#prediction")).to_have_text("critical")
-    expect(page.locator("#why")).to_have_count(0)
+    expect(page.locator("#result .prediction")).to_have_text("critical")
+    expect(page.locator("#result .why")).to_have_count(0)
 
 
 def test_a_file_from_upload_to_download_at_phone_width(page, tmp_path):
@@ -91,15 +95,15 @@ def test_a_file_from_upload_to_download_at_phone_width(page, tmp_path):
     assert fits_the_screen(page)
 
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download the results").click()
+        page.get_by_role("button", name="Download 3,000 rows").click()
     saved = pd.read_csv(download.value.path())
     assert download.value.suggested_filename == "monday-results.csv" and len(saved) == 3000
     first = page.locator("#rows tbody button").first
     worst = saved.set_index("file_row").loc[int(first.inner_text().removeprefix("Row "))]
     assert worst["probability_critical"] == pytest.approx(saved["probability_critical"].max())
     first.click()
-    expect(page.locator("#prediction")).to_have_text("critical")
-    expect(page.locator("#prediction")).to_be_in_viewport()
+    expect(page.locator("#result .prediction")).to_have_text("critical")
+    expect(page.locator("#result .prediction")).to_be_in_viewport()
     assert fits_the_screen(page)
     page.locator("#result").get_by_role("link", name="Back to the list").click()
     expect(first).to_be_focused()
@@ -108,16 +112,16 @@ def test_a_file_from_upload_to_download_at_phone_width(page, tmp_path):
     expect(page.locator("#range")).to_contain_text("51 to 100")
     page.get_by_label("Find a row").fill("onerror")
     page.get_by_role("button", name="Row 3", exact=True).click()
-    expect(page.locator("#warnings")).to_contain_text(MARKUP)
+    expect(page.locator("#result .warnings")).to_contain_text(MARKUP)
     expect(page.get_by_label("ward")).to_have_value(MARKUP)
     expect(page.locator("img")).to_have_count(0)
 
     page.go_back()
     page.get_by_label("Find a row").clear()
-    page.get_by_role("button", name="Not scored (1)").click()
+    page.get_by_role("button", name="Not assessed").click()
     page.get_by_role("button", name="Row 2", exact=True).click()
     expect(page.get_by_label("pulse")).to_have_accessible_description(re.compile("'fast' is not a number"))
-    expect(page.locator("#prediction")).to_have_count(0)
+    expect(page.locator("#result .prediction")).to_have_count(0)
 
 
 def test_the_score_the_report_and_the_docs_are_at_hand(page, server):

@@ -18,6 +18,7 @@ from .limits import refusal
 
 TOKEN, HOSTS = "EVENFOLD_TOKEN", "EVENFOLD_ALLOWED_HOSTS"
 PROBES = ("/ping", "/health")
+PAGE = "/page/"
 
 PAGE_POLICY = (
     b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
@@ -41,8 +42,8 @@ class Access:
     hosts: frozenset[str]
     token: str
     cookie: str
-    session: str = field(default_factory=secrets.token_urlsafe)
-    """What a browser holds in place of the token. It lapses when the server stops."""
+    sessions: set[str] = field(default_factory=set)
+    """What browsers hold in place of the token. One lapses when its user signs out or the server stops."""
 
     @classmethod
     def for_address(cls, host: str, port: int) -> Self:
@@ -58,25 +59,28 @@ class Access:
         # Browsers share cookies between the ports of a host, so each server names its own.
         return cls(frozenset({"localhost", "127.0.0.1", "::1", host.lower(), *named} - {""}), token, f"evenfold_{port}")
 
+    def open_session(self) -> str:
+        self.sessions.add(session := secrets.token_urlsafe())
+        return session
+
     def objection(self, scope: Scope) -> Response | None:
         path, headers = scope["path"], Headers(scope=scope)
         if path in PROBES:  # An orchestrator asks by any address, and learns nothing but the status.
             return None
         if _host_name(headers.get("host", "")) not in self.hosts:
             return refusal(400, f"The Host header is not a name of this server. If it should be, add it to {HOSTS}.")
-        if scope["method"] == "POST" and headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+        if scope["method"] in ("POST", "DELETE") and headers.get("sec-fetch-site") in ("cross-site", "same-site"):
             return refusal(403, "Pages of other sites may not post to this server.")
         if not self.token or path == "/" or path.startswith("/static/") or self._knows(headers):
             return None
-        advice = "Send it as `Authorization: Bearer TOKEN`, or sign in on the front page."
+        advice = "Sign in again." if path.startswith(PAGE) else "Send it as `Authorization: Bearer TOKEN`."
         return refusal(401, f"The token is missing or wrong. {advice}", {"www-authenticate": "Bearer"})
 
     def _knows(self, headers: Headers) -> bool:
         scheme, _, given = headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             return secrets.compare_digest(given.strip().encode(), self.token.encode())
-        session = cookie_parser(headers.get("cookie", "")).get(self.cookie, "")
-        return secrets.compare_digest(session.encode(), self.session.encode())
+        return cookie_parser(headers.get("cookie", "")).get(self.cookie) in self.sessions
 
 
 @dataclass

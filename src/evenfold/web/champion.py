@@ -11,6 +11,7 @@ from ..tracking.store import open_store
 from ..tracking.stored_model import StoredModel
 from .limits import Refusal
 from .metrics import FOLLOWING, MODEL, log
+from .replies import is_guarded
 
 SECONDS_BETWEEN_LOOKS = 1
 SECONDS_BETWEEN_LOADS = 15
@@ -31,7 +32,7 @@ class Champion:
         """A request takes the model once, so that one version gives the whole of its answer."""
         if model := self.model:
             return model
-        raise Refusal(503, "No model is being served yet. One will be as soon as the registry has a champion.")
+        raise Refusal(503, "No model is being served yet. The registry needs a champion, which `evenfold run` trains.")
 
     def follow(self) -> None:
         """Start following, and return after the first look at the registry."""
@@ -68,6 +69,8 @@ class Champion:
         FOLLOWING.set(1)
         demo = " It is the SYNTHETIC DEMO model." if self.require().card.demo else ""
         log.info("Serving version %s of %s.%s", number, registry.name, demo)
+        if not is_guarded(self.require()):
+            log.warning("It has no clinical rules and never abstains. `evenfold run` trains a version with both.")
 
     def _report(self, trouble: str) -> None:
         FOLLOWING.set(0)

@@ -8,12 +8,16 @@ from starlette.responses import Response
 
 from ..errors import EvenfoldError
 
+INLINE_BYTES = 16_000
+"""A request this small is answered sooner than it could be handed to a worker."""
 MOST_BYTES = 32_000_000
+MOST_BYTES_IN_A_CASE = 1_000_000
 MOST_ROWS = 100_000
 MOST_CELLS = 10_000_000
 MOST_UNPACKED_BYTES = 200_000_000
 MOST_SECONDS = 300
 MOST_WAITING = 32
+ADVICE = "Send it in parts. `evenfold predict` takes larger files."
 
 
 class Refusal(EvenfoldError):
@@ -32,19 +36,19 @@ def refusal(status: int, message: str, headers: dict[str, str] | None = None) ->
 
 def check_rows(rows: int) -> None:
     if rows > MOST_ROWS:
-        raise Refusal(413, f"One request takes at most {MOST_ROWS:,} rows. Split it, or use `evenfold predict`.")
+        raise Refusal(413, f"One request takes at most {MOST_ROWS:,} rows. {ADVICE}")
 
 
-async def read_body(request: Request) -> bytes:
+async def read_body(request: Request, most: int = MOST_BYTES) -> bytes:
     """Refused by its stated length before any of it is read, or else as soon as it has grown too large."""
-    _check_bytes(int(request.headers.get("content-length", 0)))
+    _check_bytes(int(request.headers.get("content-length", 0)), most)
     chunks, size = [], 0
     async for chunk in request.stream():
         chunks.append(chunk)
-        _check_bytes(size := size + len(chunk))
+        _check_bytes(size := size + len(chunk), most)
     return b"".join(chunks)
 
 
-def _check_bytes(size: int) -> None:
-    if size > MOST_BYTES:
-        raise Refusal(413, f"One request takes at most {MOST_BYTES // 10**6} MB. Split it, or use `evenfold predict`.")
+def _check_bytes(size: int, most: int) -> None:
+    if size > most:
+        raise Refusal(413, f"One request takes at most {most // 10**6} MB. {ADVICE}")

@@ -3,7 +3,6 @@
 import logging
 import time
 import traceback
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from prometheus_client import Counter, Gauge, Histogram, Info
@@ -17,14 +16,10 @@ log = logging.getLogger("evenfold.serve")
 BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
 REQUESTS = Counter("evenfold_requests", "Requests answered.", ["route", "status"])
 SECONDS = Histogram("evenfold_request_seconds", "Time taken to answer.", ["route"], buckets=BUCKETS)
-PREDICTIONS = Counter("evenfold_predictions", "Rows scored.", ["version", "prediction"])
+PREDICTIONS = Counter("evenfold_predictions", "Rows scored.", ["version", "status", "prediction"])
 MODEL = Info("evenfold_model", "The model being served.")
 FOLLOWING = Gauge("evenfold_following_champion", "1 if the last look at the registry found the champion served.")
-
-
-def count_predictions(version: str, counts: Mapping[str, int]) -> None:
-    for prediction, rows in counts.items():
-        PREDICTIONS.labels(version, prediction).inc(rows)
+UNLOGGED = Gauge("evenfold_unlogged_cases", "Answered cases that are not in the prediction log.", ["state"])
 
 
 @dataclass

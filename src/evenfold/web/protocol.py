@@ -14,15 +14,18 @@ import orjson
 from ..data.cells import listed, shown
 from ..errors import DataError
 from ..models.explain import check_request
+from ..monitoring.log import case_id_of
 from ..tracking.stored_model import StoredModel
 from .limits import MOST_ROWS, Refusal, check_rows
-from .workers import Reply
+from .replies import CASE_ID, Cases, Reply, records_of, reply
 
 FORMS = ("dataframe_records", "dataframe_split", "instances", "inputs")
 JSON, CSV = "application/json", "text/csv"
 TOO_DEEP = "The JSON is nested too deeply. Each cell must be one number, text or null."
 
 Cells = dict[str, Sequence[Any]]
+Names = dict[str, bool]
+"""The columns to take, and whether every record must have each."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +45,13 @@ def media_type(content_type: str) -> str:
     return kind
 
 
-def invoke(model: StoredModel, body: bytes, kind: str) -> Reply:
-    return reply_to(model, parse(model, body, kind))
+def invoke(model: StoredModel, body: bytes, kind: str, context: list[str]) -> Reply:
+    return reply_to(model, parse(model, body, kind, context))
 
 
-def parse(model: StoredModel, body: bytes, kind: str) -> Question:
-    """Columns that are not the model's are left out, as MLflow leaves them out."""
-    names = model.card.contract.feature_names
+def parse(model: StoredModel, body: bytes, kind: str, context: list[str]) -> Question:
+    """Other columns than the model's, the case's id and those in `context` are left out, as MLflow leaves them out."""
+    names = dict.fromkeys([CASE_ID, *context], False) | dict.fromkeys(model.card.contract.feature_names, True)
     try:
         return _from_json(body, names) if kind == JSON else Question(_from_csv(body, names))
     except RecursionError:
@@ -56,12 +59,16 @@ def parse(model: StoredModel, body: bytes, kind: str) -> Question:
 
 
 def reply_to(model: StoredModel, question: Question) -> Reply:
+    given = question.cells.get(CASE_ID)
     try:
-        columns = model.answer(question.cells, question.explain)
+        ids = None if given is None else list(map(case_id_of, given))
+        answer = model.answer(question.cells, question.explain)
     except RecursionError:  # from quoting the cell in a message
         raise DataError(TOO_DEEP) from None
-    records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    return Reply(orjson.dumps({"predictions": records}), Counter(columns["prediction"]))
+    if given is not None and len(given) != len(answer["prediction"]):
+        raise DataError(f"{CASE_ID} needs a value for each of the {len(answer['prediction'])} rows.")
+    columns = answer if given is None else {CASE_ID: given, **answer}
+    return reply({"predictions": records_of(columns)}, Cases(question.cells, answer, ids))
 
 
 def load_json(body: bytes) -> Any:
@@ -73,7 +80,7 @@ def load_json(body: bytes) -> Any:
         raise DataError(f"The body is not valid JSON: {error}.{hint}") from None
 
 
-def _from_json(body: bytes, names: list[str]) -> Question:
+def _from_json(body: bytes, names: Names) -> Question:
     request = load_json(body)
     forms = [form for form in FORMS if form in request] if isinstance(request, dict) else []
     if len(forms) != 1:
@@ -103,22 +110,25 @@ def _explain(params: Any) -> str | None:
     return params.get("explain") or None
 
 
-def _from_records(records: Any, names: list[str], form: str) -> Cells:
+def _from_records(records: Any, names: Names, form: str) -> Cells:
     if not isinstance(records, list) or not {dict}.issuperset(map(type, records)):
         raise DataError(f"{form} must be a list of objects, each from column names to values.")
     _check_count(records)
     cells: Cells = {}
-    for name in names:
+    for name, required in names.items():
         try:
             cells[name] = [record[name] for record in records]
         except KeyError:
             lacking = [row for row, record in enumerate(records, 1) if name not in record]
-            if len(lacking) < len(records):  # Otherwise the model names all the columns that are missing.
+            if len(lacking) == len(records):  # The model names all the columns that it misses.
+                continue
+            if required:
                 raise DataError(f"Row {lacking[0]} lacks the key {name}. Send null for a missing value.") from None
+            cells[name] = [record.get(name) for record in records]
     return cells
 
 
-def _from_columns(columns: dict[str, Any], names: list[str]) -> Cells:
+def _from_columns(columns: dict[str, Any], names: Names) -> Cells:
     given = {name: columns[name] for name in names if name in columns}
     cells: Cells = {name: values if isinstance(values, list) else [values] for name, values in given.items()}
     for values in cells.values():
@@ -126,7 +136,7 @@ def _from_columns(columns: dict[str, Any], names: list[str]) -> Cells:
     return cells
 
 
-def _from_split(split: Any, names: list[str]) -> Cells:
+def _from_split(split: Any, names: Names) -> Cells:
     if not isinstance(split, dict) or split.keys() - {"index"} != {"columns", "data"}:
         raise DataError("dataframe_split must be an object with the keys columns and data, and optionally index.")
     header, rows = split["columns"], split["data"]
@@ -137,7 +147,7 @@ def _from_split(split: Any, names: list[str]) -> Cells:
     return _from_rows(list(map(str, header)), rows, names)
 
 
-def _from_csv(body: bytes, names: list[str]) -> Cells:
+def _from_csv(body: bytes, names: Names) -> Cells:
     try:
         lines = filter(None, csv.reader(io.StringIO(body.decode("utf-8-sig"), newline=""), strict=True))
         header, rows = next(lines, []), list(islice(lines, MOST_ROWS + 1))
@@ -146,7 +156,7 @@ def _from_csv(body: bytes, names: list[str]) -> Cells:
     return _from_rows(header, rows, names)
 
 
-def _from_rows(header: list[str], rows: list[list[Any]], names: list[str]) -> Cells:
+def _from_rows(header: list[str], rows: list[list[Any]], names: Names) -> Cells:
     _check_count(rows)
     _each_once(header, "column")
     for number, row in enumerate(rows, 1):

@@ -8,23 +8,25 @@ from contextlib import suppress
 import uvicorn
 
 from ..errors import SettingsError
+from ..monitoring.recorder import Recorder
 from ..project import Project
 from .access import Access
 from .app import build_app
 from .champion import Champion
-from .metrics import log
+from .metrics import UNLOGGED, log
+from .service import Service
 
 
-def serve(project: Project, host: str, port: int) -> None:
+def serve(project: Project, host: str, port: int, keep_log: bool = False) -> None:
     """Serve until interrupted. Without a champion, wait for one."""
     access = Access.for_address(host, port)
     _ = project.settings  # outside a project, that is the error to give
     _log_to_terminal()
     with _listen(host, port) as listener, suppress(KeyboardInterrupt):
-        champion = Champion(project)
-        champion.follow()
+        service = Service(Champion(project), _open_log(project) if keep_log else None)
+        service.champion.follow()
         config = uvicorn.Config(
-            build_app(champion, access),
+            build_app(service, access),
             log_level="warning",
             access_log=False,  # an address can carry a patient's values too
             server_header=False,
@@ -35,6 +37,15 @@ def serve(project: Project, host: str, port: int) -> None:
         address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         log.info("The page is at %s, and the REST endpoint at %s/invocations. Ctrl+C stops.", address, address)
         uvicorn.Server(config).run([listener])
+
+
+def _open_log(project: Project) -> Recorder:
+    recorder = Recorder(project)
+    UNLOGGED.labels("waiting").set_function(lambda: recorder.waiting)
+    UNLOGGED.labels("dropped").set_function(lambda: recorder.dropped)
+    period = f"for {recorder.retention_days} days" if recorder.retention_days else "until it is erased"
+    log.info("Each case is kept in the prediction log (%s) %s.", recorder.place, period)
+    return recorder
 
 
 def _listen(host: str, port: int) -> socket.socket:

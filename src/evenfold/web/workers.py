@@ -1,28 +1,24 @@
 """Jobs that take more than a moment run in other processes, where they cannot hold up one-row requests."""
 
+import asyncio
 import gc
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 from uuid import UUID, uuid4
 from weakref import WeakKeyDictionary
 
 import anyio
 import anyio.to_process
+from starlette.requests import ClientDisconnect, Request
 
-from ..readers import limits as reader_limits
 from ..tracking.stored_model import StoredModel
-from .limits import MOST_CELLS, MOST_ROWS, MOST_SECONDS, MOST_UNPACKED_BYTES, MOST_WAITING, Refusal
+from .limits import MOST_SECONDS, MOST_WAITING, Refusal
+from .replies import Reply
 
-
-@dataclass(frozen=True)
-class Reply:
-    content: bytes
-    """JSON, encoded by the job, since encoding a large answer takes time too."""
-    predictions: dict[str, int] = field(default_factory=dict)
-    """The number of rows of each class."""
-
+SECONDS_OF_GRACE = 1
+"""How long a job outlives its client. Most end by then, which costs less than starting another worker."""
 
 Job = Callable[..., Reply]
 
@@ -34,43 +30,67 @@ _held: dict[UUID, StoredModel] = {}
 class Lane:
     """One job at a time, in the order of arrival."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_cases: bool) -> None:
+        """Only a log needs a reply's cases, and many take long to pass between processes."""
+        self._with_cases = with_cases
         self._turn = anyio.Semaphore(1)
+        self._worker = anyio.CapacityLimiter(1)  # or all lanes would share one for each core
 
-    async def run(self, job: Job, model: StoredModel, *arguments: Any) -> Reply:
-        """`job(model, *arguments)` in a worker, which is ended if it takes too long and replaced if it dies."""
+    def check_room(self) -> None:
         if self._turn.statistics().tasks_waiting >= MOST_WAITING:
             raise Refusal(429, f"{MOST_WAITING} large requests are waiting already. Try again in a moment.")
+
+    async def run(self, request: Request | None, job: Job, model: StoredModel, *arguments: Any) -> Reply:
+        """`job(model, *arguments)` in a worker, which is ended if it takes too long or the client has left."""
+        self.check_room()
+        with anyio.CancelScope() as scope:
+            watching = request and asyncio.create_task(_cancel_when_abandoned(request, scope))
+            try:
+                async with self._turn:
+                    if not (request and await request.is_disconnected()):
+                        return await self._in_worker(job, model, arguments)
+            finally:
+                if watching:
+                    watching.cancel()
+        raise ClientDisconnect
+
+    async def _in_worker(self, job: Job, model: StoredModel, arguments: tuple[Any, ...]) -> Reply:
         key = _keys.setdefault(model, uuid4())
+
+        async def send(model: StoredModel | None) -> Any:
+            order = (job, key, model, arguments, self._with_cases)
+            return await anyio.to_process.run_sync(_work, *order, cancellable=True, limiter=self._worker)
+
         try:
-            async with self._turn:
-                with anyio.fail_after(MOST_SECONDS):
-                    reply = await anyio.to_process.run_sync(_work, job, key, None, arguments, cancellable=True)
-                    reply = reply or await anyio.to_process.run_sync(
-                        _work, job, key, model, arguments, cancellable=True
-                    )
+            with anyio.fail_after(MOST_SECONDS):
+                return await send(None) or await send(model)
         except TimeoutError:
             raise Refusal(413, f"The request was stopped after {MOST_SECONDS} seconds. Send fewer rows.") from None
         except anyio.BrokenWorkerProcess:
-            raise Refusal(422, "The work was cut off: the table may be damaged, or too large for memory.") from None
-        assert reply
-        return reply
+            raise Refusal(422, "The work was cut off: the file may be damaged, or too large for memory.") from None
 
 
-def _work(job: Job, key: UUID, model: StoredModel | None, arguments: tuple[Any, ...]) -> Reply | None:
+async def _cancel_when_abandoned(request: Request, scope: anyio.CancelScope) -> None:
+    """The body has been read, so the only message still to come is that the client has gone."""
+    await request.receive()
+    await asyncio.sleep(SECONDS_OF_GRACE)
+    scope.cancel()
+
+
+def _work(job: Job, key: UUID, model: StoredModel | None, arguments: tuple[Any, ...], with_cases: bool) -> Reply | None:
     """None asks for the model, which is too large to send with every job."""
     if model:
         if not _held:
             _set_up()
         _held.clear()
         _held[key] = model
-    return job(_held[key], *arguments) if key in _held else None
+    if key not in _held:
+        return None
+    reply = job(_held[key], *arguments)
+    return reply if with_cases else replace(reply, cases=None)
 
 
 def _set_up() -> None:
     if hasattr(os, "nice"):
         os.nice(5)  # where cores are few, small requests go first
-    # A small upload can unpack to a huge table. With these, the reader refuses it before the work starts.
-    reader_limits.MAX_BYTES, reader_limits.MAX_ROWS = MOST_UNPACKED_BYTES, MOST_ROWS
-    reader_limits.MAX_CELLS = MOST_CELLS
     gc.freeze()  # or each full collection walks all that the libraries hold

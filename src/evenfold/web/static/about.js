@@ -1,58 +1,44 @@
 // What the model is, and how well it did on cases that it had not seen.
 
-import { $, badge, counted, el, fill, percent } from "./dom.js";
+import { NOT_ASSESSED, badge, meaningOf } from "./classes.js";
+import { $, counted, el, fill, percent } from "./dom.js";
+
+const MEANINGS = {
+  balanced_accuracy: (classes) =>
+    "Balanced accuracy is the share of each class that it recognised, averaged over the classes. " +
+    `Guessing would score ${percent(1 / classes.length)}.`,
+  roc_auc: () => "The ROC area is how often it ranks a case of a class above one of another. Guessing would score 0.5.",
+  average_precision: () => "Average precision is how many of the cases that it ranks highest truly have the class.",
+  log_loss: () => "Log loss is how far its risks were from what happened. Lower is better.",
+};
+
+const figure = (metric, value) => (metric === "balanced_accuracy" ? percent(value) : value.toFixed(3));
 
 export function buildAbout(model) {
-  const { contract, metrics, classes } = model;
-  const interval = `${percent(metrics.balanced_accuracy_low)} to ${percent(metrics.balanced_accuracy_high)}`;
-  const learned = `${counted(model.rows, "row")} in ${counted(model.groups, "group")}`;
-  const number = (tag, text) => el(tag, { class: "number" }, text);
-  const line = (name) =>
-    el(
-      "tr",
-      {},
-      el("th", { scope: "row" }, badge(model, name)),
-      number("td", percent(model.prior[name])),
-      number("td", percent(metrics.recall[name])),
-    );
-  $("version").textContent = `Version ${model.version} · balanced accuracy ${percent(metrics.balanced_accuracy)}`;
+  const { contract, scores } = model;
+  const [leading] = scores;
+  const noun = contract.group?.noun ?? "group";
+  const headline = `${leading.title} ${figure(leading.metric, leading.value)} ${leading.where}`;
+  $("version").textContent = `Version ${model.version} · ${headline}`;
   fill(
     $("about"),
     el("h2", {}, `Version ${model.version} of ${model.name}`),
     contract.description && el("p", {}, contract.description),
     el("h3", {}, "How well it does"),
-    el(
-      "p",
-      { class: "score" },
-      el("strong", {}, percent(metrics.balanced_accuracy)),
-      ` balanced accuracy (95% interval ${interval})`,
-    ),
+    scores.map(score),
     el(
       "p",
       {},
-      `That is the share of each class that it recognised, averaged over the classes; guessing would score ` +
-        `${percent(1 / classes.length)}. It learned from ${learned}, and each test of it used ` +
-        "groups that were kept out of training. The report says how the rows were grouped.",
+      `${MEANINGS[leading.metric](model.classes)} It learned from ${counted(model.rows, "case")} in ` +
+        `${counted(model.groups, noun)}. Each test used ${noun}s that it had not learned from.`,
     ),
-    el(
-      "table",
-      {},
-      el("thead", {}, el("tr", {}, el("th", {}, "Class"), number("th", "Share of the rows"), number("th", "Recognised"))),
-      el("tbody", {}, classes.map(line)),
-    ),
+    classTable(model, leading),
     el("h3", {}, "Reading a result"),
-    el(
-      "ul",
-      {},
-      el("li", {}, "The risks hold where the classes are as common as above. Elsewhere they run too high or too low."),
-      el(
-        "li",
-        {},
-        `The flagged class and those that cannot be ruled out are meant to include the true class in ` +
-          `${Math.round(100 * model.coverage)} of 100 cases. A class that is not listed is still possible.`,
-      ),
-      el("li", {}, "A usual range holds 9 in 10 of the rows it learned from. It is not a healthy range."),
-    ),
+    el("ul", {}, advice(model).map((text) => el("li", {}, text))),
+    contract.rules.length > 0 && [
+      el("h3", {}, "Clinical rules, which hold whatever the model says"),
+      el("ul", {}, contract.rules.map((rule) => el("li", {}, el("strong", {}, `At least ${rule.at_least}: `), rule.reason))),
+    ],
     el(
       "p",
       { class: "links" },
@@ -62,3 +48,34 @@ export function buildAbout(model) {
     contract.credit && el("p", { class: "quiet" }, `Data: ${contract.credit}`),
   );
 }
+
+function score({ metric, title, where, value, low, high }) {
+  const interval = `95% interval ${figure(metric, low)} to ${figure(metric, high)}`;
+  return el("p", { class: "score" }, el("strong", {}, figure(metric, value)), ` ${title} ${where} (${interval})`);
+}
+
+function classTable(model, { recall, where }) {
+  const number = (tag, text) => el(tag, { class: "number" }, text);
+  const line = (name) =>
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, badge(model, name), el("p", { class: "quiet" }, meaningOf(model, name))),
+      number("td", percent(model.prior[name])),
+      number("td", Number.isFinite(recall[name]) ? percent(recall[name]) : "not known"),
+    );
+  const headings = [el("th", {}, "Class"), number("th", "Share of the cases"), number("th", `Recognised ${where}`)];
+  return el("table", {}, el("thead", {}, el("tr", {}, headings)), el("tbody", {}, model.classes.map(line)));
+}
+
+const advice = (model) =>
+  [
+    model.guarded &&
+      `“${NOT_ASSESSED}” means that values are missing, do not fit together, or are unlike any that it learned ` +
+        "from. Such a case may be in any class.",
+    !model.contract.label.ordered && "Nobody has said which class is urgent, so none is shown as urgent or as safe.",
+    "The risks hold where the classes are as common as above. Elsewhere they run too high or too low.",
+    "The flagged class and those that cannot be ruled out are meant to include the true class in " +
+      `${Math.round(100 * model.coverage)} of 100 cases. A class that is not listed is still possible.`,
+    "A usual range holds 9 in 10 of the cases it learned from. It is not a healthy range.",
+  ].filter(Boolean);

@@ -35,11 +35,10 @@ export function shortList(items, most) {
   return items.length > most ? `${items.slice(0, most).join(", ")} and ${items.length - most} more` : listed(items);
 }
 
-/** Classes run from the least urgent to the most. */
-export function urgency(model, name) {
-  const rank = model.classes.indexOf(name);
-  return rank === 0 ? "low" : rank === model.classes.length - 1 ? "high" : "middle";
-}
+export const clock = (date) => date.toLocaleTimeString("en-GB");
+export const dateAndTime = (date) => date.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
-/** A class's name, after a shape that tells its urgency without the colour. */
-export const badge = (model, name) => el("span", { class: `badge ${urgency(model, name)}` }, name);
+export function withUnit(feature, value) {
+  const text = typeof value === "number" ? String(Number(value.toPrecision(3))) : (value ?? "").trim();
+  return text ? `${text} ${feature.unit ?? ""}`.trim() : "no value";
+}

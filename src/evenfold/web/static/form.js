@@ -3,7 +3,7 @@
 import { $, el, fill, titleOf } from "./dom.js";
 
 const MANY_FIELDS = 30;
-const DECIMAL_COMMA = (1.5).toLocaleString().includes(",");
+const COMMA_IS_DECIMAL = (1.5).toLocaleString().includes(",");
 
 let fields = new Map();
 
@@ -46,8 +46,14 @@ function numberInput(feature, usual, attributes) {
   return el("input", { ...attributes, inputmode: unsigned ? "decimal" : "text", spellcheck: "false" });
 }
 
+/** A comma is a decimal mark, except where it may part thousands, as in 1,250. The server then asks for a point. */
+function withPoint(text) {
+  const unclear = !COMMA_IS_DECIMAL && /(?<![\d,])[1-9]\d{0,2},\d{3}(?!\d)/.test(text);
+  return unclear ? text : text.replace(/^([^,.]*),(\d[^,.]*)$/, "$1.$2");
+}
+
 export function getValues() {
-  const read = ({ input, levels }) => (DECIMAL_COMMA && !levels ? input.value.replace(",", ".") : input.value);
+  const read = ({ input, levels }) => (levels ? input.value : withPoint(input.value));
   return Object.fromEntries([...fields].map(([name, field]) => [name, read(field)]));
 }
 
@@ -64,13 +70,13 @@ export function setValues(values) {
   showProblems({});
 }
 
-/** Put each message beside its field, and return the first of those fields. */
+/** Put each message beside its field. It stays until that field is changed. */
 export function showProblems(problems) {
   for (const [name, field] of fields) mark(field, Object.hasOwn(problems, name) ? problems[name] : "");
-  const first = $("fields").querySelector("[aria-invalid=true]");
-  if (first) showOnly(($("find-field").value = ""));
-  return first;
+  if (faultyFields().length) showOnly(($("find-field").value = ""));
 }
+
+export const faultyFields = () => $("fields").querySelectorAll("[aria-invalid=true]");
 
 function mark({ input, error }, message) {
   input.setAttribute("aria-invalid", Boolean(message));

@@ -1,25 +1,28 @@
-// A scored table, most urgent first. The browser holds it all, and shows a page of it at a time.
+// A scored table, in the server's order. The browser holds it all, and shows a page of it at a time.
 
-import { $, badge, counted, el, fill, listed, risk } from "./dom.js";
+import { alsoPossible, badge } from "./classes.js";
+import { $, counted, el, fill, listed, risk } from "./dom.js";
+import { readWarnings } from "./warnings.js";
 
 const PAGE = 50;
 const RISKS_SHOWN = 4;
-const UNSCORED = null;
+const CSV_RECORD = /[^"\n]*(?:"[^"]*"[^"\n]*)*\n/g;
 
-let table, scoredBy, name, onOpen, only, start, opened;
+let table, scoredBy, name, onOpen, only, start, opened, matching;
 
 export function showList(reply, model, fileName, open) {
   [table, scoredBy, name, onOpen, only, start, opened] = [reply, model, fileName, open, undefined, 0, null];
+  const order = model.contract.label.ordered ? "Most urgent first." : "In the file's order, after any not assessed.";
   $("list-title").textContent = `${name} · ${counted(table.rows.length, "row")}`;
-  $("list-about").textContent = `Most urgent first. Scored by version ${table.version} of ${table.name}.`;
+  $("list-about").textContent = `${order} Scored by version ${table.version} of ${table.name}.`;
   fill($("account"), table.account.map((line) => el("li", {}, line)));
   $("find-row").value = "";
-  const counts = Map.groupBy(table.rows, (row) => row.prediction);
-  const choices = [...model.classes.toReversed(), ...(counts.has(UNSCORED) ? [UNSCORED] : [])];
+  const groups = Map.groupBy(table.rows, (row) => row.prediction);
+  const choices = model.classes.toReversed().toSpliced(-1, 0, ...(groups.has(null) ? [null] : []));
   fill(
     $("filters"),
     filter(undefined, "All", table.rows.length),
-    choices.map((choice) => filter(choice, labelOf(choice), counts.get(choice)?.length ?? 0)),
+    choices.map((choice) => filter(choice, badge(model, choice), groups.get(choice)?.length ?? 0)),
   );
   draw();
   $("listing").hidden = false;
@@ -27,9 +30,6 @@ export function showList(reply, model, fileName, open) {
 
 /** Coming back from a row, carry on from it. */
 export const resumeList = () => opened?.focus();
-
-const labelOf = (prediction) =>
-  prediction === UNSCORED ? el("span", { class: "badge none" }, "Not scored") : badge(scoredBy, prediction);
 
 function filter(choice, label, count) {
   const click = ({ currentTarget }) => {
@@ -41,10 +41,22 @@ function filter(choice, label, count) {
   return el("button", attributes, label, " ", el("strong", {}, `(${count.toLocaleString("en")})`));
 }
 
+/** The rows that `text` names in full, by number or by an id, and then those with an id that holds it. */
+function search(rows, text) {
+  const sought = text.trim().toLowerCase().replace(/\s+/g, " ");
+  if (!sought) return rows;
+  const number = Number(/^(?:row ?)?(\d+)$/.exec(sought)?.[1]);
+  const closeness = (row) => {
+    const ids = row.ids.map((id, at) => [id.toLowerCase(), `${table.ids[at]} ${id}`.toLowerCase()]);
+    if (row.row === number || ids.flat().includes(sought)) return "whole";
+    return ids.some(([id]) => id.includes(sought)) ? "part" : "none";
+  };
+  const { whole = [], part = [] } = Object.groupBy(rows, closeness);
+  return whole.concat(part);
+}
+
 function draw() {
-  const sought = $("find-row").value.trim().toLowerCase();
-  const found = (row) => String(row.row) === sought || row.ids.some((id) => id.toLowerCase().includes(sought));
-  const rows = table.rows.filter((row) => (only === undefined || row.prediction === only) && (!sought || found(row)));
+  matching = search(table.rows.filter((row) => only === undefined || row.prediction === only), $("find-row").value);
   const classes = scoredBy.classes.slice(-RISKS_SHOWN).reverse();
   const heading = (text, kind = "") => el("th", { scope: "col", class: kind }, text);
   const headings = [heading("Row"), table.ids.map((id) => heading(id)), heading("Class")];
@@ -52,38 +64,45 @@ function draw() {
   fill(
     $("rows"),
     el("thead", {}, el("tr", {}, headings)),
-    el("tbody", {}, rows.slice(start, start + PAGE).map((row) => line(row, classes))),
+    el("tbody", {}, matching.slice(start, start + PAGE).map((row) => line(row, classes))),
   );
-  const end = Math.min(start + PAGE, rows.length);
-  $("range").textContent = rows.length ? `${start + 1} to ${end} of ${counted(rows.length, "row")}` : "No row matches.";
+  const [end, all] = [Math.min(start + PAGE, matching.length), counted(matching.length, "row")];
+  $("range").textContent = matching.length ? `${start + 1} to ${end} of ${all}` : "No row matches.";
+  $("download").textContent = `Download ${all}, as listed`;
+  $("download").disabled = !matching.length;
   $("previous").disabled = start === 0;
-  $("next").disabled = end === rows.length;
+  $("next").disabled = end === matching.length;
 }
 
 function line(row, classes) {
   const click = ({ currentTarget }) => {
     opened = currentTarget;
-    onOpen(scoredBy, row, [`Row ${row.row} of ${name}`, ...row.ids.filter(Boolean)].join(" · "));
+    const ids = row.ids.map((id, at) => id && `${table.ids[at]} ${id}`).filter(Boolean);
+    onOpen(scoredBy, row, [`Row ${row.row} of ${name}`, ...ids].join(" · "));
   };
-  const riskOf = (name) => row.risks[scoredBy.classes.indexOf(name)];
-  const riskCell = (name) => el("td", { class: "number", "data-label": name }, !row.problems && risk(riskOf(name)));
+  const hasRisks = row.prediction !== null && row.status !== "rule";
+  const riskOf = (name) => hasRisks && risk(row.risks[scoredBy.classes.indexOf(name)]);
   return el(
     "tr",
     {},
     el("th", { scope: "row" }, el("button", { type: "button", class: "link", click }, `Row ${row.row}`)),
     row.ids.map((id, at) => el("td", { "data-label": table.ids[at] }, id)),
-    el("td", { class: "class" }, labelOf(row.prediction)),
-    classes.map(riskCell),
+    el("td", { class: "class" }, badge(scoredBy, row.prediction)),
+    classes.map((name) => el("td", { class: "number", "data-label": name }, riskOf(name))),
     el("td", { class: "notes" }, notes(row)),
   );
 }
 
-function notes({ problems, plausible, prediction, warnings }) {
-  if (problems) return Object.values(problems).slice(0, 3).join(" ");
-  const others = plausible.filter((name) => name !== prediction);
+function notes(row) {
+  if (row.problems) return Object.values(row.problems).slice(0, 3).join(" ");
+  const { rules, obstacles, cautions } = readWarnings(scoredBy, row.warnings);
+  if (row.prediction === null) return [...obstacles, ...cautions].slice(0, 3).join(" ");
+  const others = alsoPossible(scoredBy, row, row.risks);
+  const warnings = row.warnings.length - rules.length;
   const parts = [
+    ...rules.map((reason) => `Clinical rule: ${reason}`),
     others.length && `${listed(others)} cannot be ruled out.`,
-    warnings.length && `${counted(warnings.length, "warning")}.`,
+    warnings && `${counted(warnings, "warning")}.`,
   ];
   return parts.filter(Boolean).join(" ");
 }
@@ -101,8 +120,10 @@ $("find-row").addEventListener("input", () => {
   draw();
 });
 $("download").addEventListener("click", () => {
+  const [header, ...records] = table.csv.match(CSV_RECORD);
   // Without the byte order mark, Excel misreads accents.
-  const href = URL.createObjectURL(new Blob(["\ufeff", table.csv], { type: "text/csv" }));
+  const parts = ["\ufeff", header, matching.map((row) => records[row.position]).join("")];
+  const href = URL.createObjectURL(new Blob(parts, { type: "text/csv" }));
   el("a", { href, download: `${name.replace(/\.\w+$/, "")}-results.csv` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 });

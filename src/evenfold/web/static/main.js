@@ -21,6 +21,7 @@ async function look() {
 events.addEventListener("model", ({ detail: previous }) => {
   document.title = $("title").textContent = model.contract.title || model.name;
   $("demo").hidden = !model.demo;
+  $("unguarded").hidden = model.guarded;
   $("limits").textContent = `Up to ${counted(model.limits.rows, "row")} and ${model.limits.bytes / 1e6} MB.`;
   $("notice").textContent = previous
     ? `Version ${model.version} of ${model.name} has taken over from version ${previous.version}. ` +
@@ -31,6 +32,15 @@ events.addEventListener("model", ({ detail: previous }) => {
   buildAbout(model);
   showView();
   if (focused) $(focused)?.focus({ preventScroll: true });
+});
+
+events.addEventListener("server", ({ detail: { signed_in, log } }) => {
+  $("sign-out").hidden = !signed_in;
+  $("case-id-field").hidden = !log;
+  const period = log?.days ? `for ${counted(log.days, "day")}` : "until they are erased";
+  $("keeping").textContent = log
+    ? `The server keeps each case's values, result, time, and case or patient number ${period}.`
+    : "The server keeps nothing that you enter or upload.";
 });
 
 events.addEventListener("locked", () => {
@@ -51,6 +61,15 @@ $("sign-in").addEventListener("submit", async (event) => {
   $("sign-in").hidden = true;
   showView();
   look();
+});
+
+$("sign-out").addEventListener("click", async () => {
+  try {
+    await ask("session", { method: "DELETE" });
+  } catch (error) {
+    if (error.status !== 401) return ($("notice").textContent = `You are still signed in. ${error.message}`);
+  }
+  location.replace(location.pathname); // A fresh page holds none of this user's cases.
 });
 
 look();

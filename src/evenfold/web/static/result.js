@@ -1,30 +1,69 @@
-// One case's result: the class, the risks, what cannot be ruled out, the warnings, and what drove it.
+// One result: the class or why there is none, the rules, the risks, the warnings, and what drove it.
 
-import { badge, el, listed, risk, shortList, stretch, titleOf, urgency } from "./dom.js";
+import { alsoPossible, badge, meaningOf, urgency } from "./classes.js";
+import { el, listed, risk, stretch, titleOf, withUnit } from "./dom.js";
+import { readWarnings } from "./warnings.js";
 
 const DRIVERS_SHOWN = 6;
 
 export function resultOf(model, answer, values, origin) {
-  const { prediction, plausible } = answer;
+  const { rules, obstacles, cautions } = readWarnings(model, answer.warnings);
+  const abstains = answer.prediction === null;
+  const doubts = [!model.guarded && "This model cannot tell when a case is beyond it.", !abstains && obstacles, cautions];
+  return [
+    verdict(model, answer, rules, origin),
+    abstains && notes("obstacles", "What would let it answer", obstacles, "Check these, and assess again."),
+    notes("warnings", abstains ? "Also note" : "Take extra care with this result", doubts.flat().filter(Boolean)),
+    !abstains && (answer.status === "rule" ? underRule(model, answer, values) : reasoning(model, answer, values)),
+    el("p", { class: "answered-by quiet" }, `Answered by version ${answer.model_version} of ${model.name}.`),
+  ];
+}
+
+function verdict(model, answer, rules, origin) {
+  const { prediction } = answer;
+  const others = alsoPossible(model, answer, model.classes.map((name) => answer[`probability_${name}`]));
+  const meaning =
+    prediction === null
+      ? "The model has no ground for an answer, and rules nothing out. This is not a reassuring result."
+      : meaningOf(model, prediction);
+  return el(
+    "div",
+    { class: `verdict ${urgency(model, prediction)}` },
+    el("p", {}, model.demo && el("strong", {}, "Synthetic demo · "), origin || "Result"),
+    el("h2", { class: "prediction" }, badge(model, prediction)),
+    meaning && el("p", { class: "meaning" }, meaning),
+    rules.map((reason) => el("p", { class: "rule" }, el("strong", {}, "Clinical rule: "), reason)),
+    prediction !== null &&
+      others.length > 0 &&
+      el("p", { class: "plausible" }, "Cannot be ruled out: ", el("strong", {}, listed(others))),
+  );
+}
+
+function notes(kind, heading, lines, closing) {
+  const list = el("ul", {}, lines.map((text) => el("li", {}, text)));
+  return lines.length > 0 && el("div", { class: `caution ${kind}` }, el("strong", {}, heading), list, closing);
+}
+
+/** The model's risks would talk a rule down, so none is shown. Its drivers are, where it went beyond the rule. */
+function underRule(model, answer, values) {
+  const holding = model.contract.rules.filter(({ reason }) => answer.warnings.includes(`Rule: ${reason}`));
+  const beyond = answer.explanation && holding.every((rule) => rule.at_least !== answer.prediction);
+  const text = beyond
+    ? "The model finds this case more urgent than the rule alone does."
+    : "The rule decides this result, whatever the model estimates.";
+  return [el("p", { class: "why" }, `${text} No risks are shown.`), beyond && drivers(model, answer.explanation, values)];
+}
+
+function reasoning(model, answer, values) {
+  const { prediction } = answer;
   const riskOf = (name) => answer[`probability_${name}`];
   const likeliest = model.classes.reduce((best, name) => (riskOf(name) > riskOf(best) ? name : best), prediction);
-  const others = plausible.filter((name) => name !== prediction);
   return [
-    el(
-      "div",
-      { class: `verdict ${urgency(model, prediction)}` },
-      el("p", {}, model.demo && el("strong", {}, "Synthetic demo · "), origin || "Result"),
-      el("h2", { id: "prediction" }, badge(model, prediction)),
-      el("p", { id: "plausible" }, "Others that cannot be ruled out: ", el("strong", {}, listed(others) || "none")),
-    ),
-    likeliest !== prediction && el("p", { id: "why" }, why(model, prediction, likeliest, riskOf)),
-    warnings(model, answer.warnings),
+    likeliest !== prediction && el("p", { class: "why" }, why(model, prediction, likeliest, riskOf)),
     el("h3", {}, "Risk of each class"),
-    el("ul", { id: "risks", class: "bars" }, model.classes.map((name) => riskBar(model, name, riskOf(name)))),
+    el("ul", { class: "risks bars" }, model.classes.map((name) => riskBar(model, name, riskOf(name)))),
     el("p", { class: "quiet" }, "The upright line marks how common each class was when the model learned."),
-    el("h3", {}, "What drove it"),
-    drivers(model, answer.explanation, values),
-    el("p", { id: "answered-by", class: "quiet" }, `Answered by version ${answer.model_version} of ${model.name}.`),
+    answer.explanation && drivers(model, answer.explanation, values),
   ];
 }
 
@@ -43,27 +82,6 @@ function why(model, flagged, likeliest, riskOf) {
   return `${opening} because the model ${reason}, and a risk of ${risk(chance)} is too high to pass over.`;
 }
 
-function warnings(model, messages) {
-  if (!messages.length) return null;
-  const missing = [];
-  const odd = [];
-  // Each starts with its column's name, and one name may start with another.
-  const features = model.contract.features.toSorted((a, b) => b.name.length - a.name.length);
-  for (const message of messages) {
-    const feature = features.find(({ name }) => message.startsWith(`${name}: `));
-    const fault = feature && message.slice(feature.name.length + 2);
-    if (fault === "missing") missing.push(titleOf(feature));
-    else odd.push(feature ? `${titleOf(feature)}: ${fault}.` : message);
-  }
-  if (missing.length) odd.unshift(`No value for ${shortList(missing, 8)}.`);
-  return el(
-    "div",
-    { id: "warnings", class: "caution" },
-    el("strong", {}, "Take extra care with this result"),
-    el("ul", {}, odd.map((text) => el("li", {}, text))),
-  );
-}
-
 function riskBar(model, name, share) {
   const usual = model.prior[name];
   return el(
@@ -77,11 +95,11 @@ function riskBar(model, name, share) {
 
 function drivers(model, { class: name, contributions }, values) {
   const all = model.contract.features
-    .map((feature) => {
-      const value = values[feature.name].trim();
-      const shown = value ? `${value} ${feature.unit ?? ""}` : "no value";
-      return { title: titleOf(feature), shown, effect: contributions[feature.name] };
-    })
+    .map((feature) => ({
+      title: titleOf(feature),
+      shown: withUnit(feature, values[feature.name]),
+      effect: contributions[feature.name] ?? 0,
+    }))
     .sort((a, b) => Math.abs(b.effect) - Math.abs(a.effect));
   const rows = all.length > DRIVERS_SHOWN + 1 ? all.slice(0, DRIVERS_SHOWN) : all;
   const rest = all.slice(rows.length);
@@ -105,13 +123,14 @@ function drivers(model, { class: name, contributions }, values) {
       el("strong", {}, points(effect)),
     );
   return [
+    el("h3", {}, "What drove it"),
     el(
       "p",
       { class: "quiet" },
       `Percentage points by which each value raised (+) or lowered (−) the risk of ${name}, compared with ` +
         "typical cases. This shows how the model reasons, not what caused the condition.",
     ),
-    el("ul", { id: "drivers", class: "bars" }, rows.map(bar)),
+    el("ul", { class: "drivers bars" }, rows.map(bar)),
   ];
 }
 

@@ -1,6 +1,6 @@
 // Talking to the server, and keeping up with the model that it serves.
 
-/** Announces "model" when another version has taken over, and "locked" when the token is needed. */
+/** Announces "model" when another version takes over, "server" with how it is run, "locked" for want of the token. */
 export const events = new EventTarget();
 export let model = null;
 
@@ -21,6 +21,7 @@ export const isCurrent = (reply) => reply.name === model?.name && reply.version 
 
 export async function refreshModel() {
   const served = await ask("model");
+  events.dispatchEvent(new CustomEvent("server", { detail: served.server }));
   if (isCurrent(served)) return;
   const previous = model;
   model = served;
@@ -28,8 +29,8 @@ export async function refreshModel() {
 }
 
 /** The reply always comes from `model`, whose description is needed to show it. */
-export async function post(path, body) {
-  const reply = await ask(path, { method: "POST", body });
+export async function post(path, body, signal) {
+  const reply = await ask(path, { method: "POST", body, signal });
   if (!isCurrent(reply)) await refreshModel();
   if (!isCurrent(reply)) throw new Error("The model changed while it was answering. Try again.");
   return reply;

@@ -1,11 +1,12 @@
 // Sending a file or pasted rows to the server's reader.
 
-import { openRow } from "./case.js";
+import { clearCase, openRow } from "./case.js";
 import { $ } from "./dom.js";
 import { showList } from "./list.js";
 import { model, post } from "./server.js";
 import { goTo } from "./views.js";
 
+/** The file that was last chosen, and a way to withdraw it, which frees the server for the next. */
 let chosen;
 
 function list(reply, name) {
@@ -18,13 +19,14 @@ function list(reply, name) {
 }
 
 async function upload(file, sheet = "") {
-  const attempt = (chosen = { file });
+  chosen?.request.abort();
+  const attempt = (chosen = { file, request: new AbortController() });
   $("listing").hidden = $("choose-sheet").hidden = true;
   $("file-error").textContent = "";
   $("file-status").textContent = `Reading ${file.name}…`;
   try {
     if (file.size > model.limits.bytes) throw new Error(`It is too large. ${$("limits").textContent}`);
-    const reply = await post(`file?${new URLSearchParams({ sheet })}`, file);
+    const reply = await post(`file?${new URLSearchParams({ sheet })}`, file, attempt.request.signal);
     if (attempt === chosen) list(reply, file.name);
   } catch (error) {
     if (attempt !== chosen) return;
@@ -36,9 +38,11 @@ async function upload(file, sheet = "") {
 
 async function usePasted() {
   $("paste-error").textContent = "";
+  const isLatest = clearCase(); // Whatever comes of the paste, the case on screen is no longer the one meant.
   try {
     if (!$("pasted").value.trim()) throw new Error("Paste a row first.");
     const reply = await post("pasted", $("pasted").value);
+    if (!isLatest()) return;
     $("pasted").value = "";
     $("paste").open = false;
     if (reply.rows.length === 1) openRow(model, reply.rows[0], "Pasted row", false);

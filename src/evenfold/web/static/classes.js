@@ -1,0 +1,30 @@
+// How a class is shown. No class, null, stands for a case that was not assessed.
+
+import { el } from "./dom.js";
+
+export const NOT_ASSESSED = "Not assessed";
+/** A class with this risk or more is never shown as ruled out, whichever release the model is from. */
+const NOTABLE_RISK = 0.1;
+
+/** The style of a class. Only a model that can abstain, and knows which class is urgent, may look reassuring. */
+export function urgency(model, name) {
+  if (name === null) return "none";
+  if (!model.contract.label.ordered) return "plain";
+  const rank = model.classes.indexOf(name);
+  if (rank === 0) return model.guarded ? "low" : "plain";
+  return rank === model.classes.length - 1 ? "high" : "middle";
+}
+
+/** A class's name, after a shape that tells its urgency without the colour. */
+export const badge = (model, name) => el("span", { class: `badge ${urgency(model, name)}` }, name ?? NOT_ASSESSED);
+
+export function meaningOf(model, name) {
+  const { meanings = {} } = model.contract.label;
+  return Object.hasOwn(meanings, name) ? meanings[name] : "";
+}
+
+/** The classes, beside the flagged one, that cannot be ruled out. `risks` are in the order of the classes. */
+export function alsoPossible(model, { prediction, plausible, status }, risks) {
+  const open = (name, at) => plausible.includes(name) || (status !== "rule" && risks[at] >= NOTABLE_RISK);
+  return model.classes.filter((name, at) => name !== prediction && open(name, at));
+}
