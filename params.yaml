@@ -3,10 +3,13 @@ format: 1
 seed: 0
 
 data:
-  source: example:ctg # or the path of a CSV, TSV, xls, xlsx, ods or Parquet file
+  source: example:ctg # or a file, a folder, a pattern, log:labelled, or a list of these
   contract: pipelines/contracts/ctg.yaml
   sheet: null # null finds the sheet that fits the contract
+  encoding: null # of a text file, such as cp1250; null detects it
   test_source: null # a separate test file, scored once
+  traces: null # the folder of traces that the table's column `record` points at
+  trace_rate: null # samples a second, for traces that do not give it
 
 split:
   scheme: stratified # kfold, repeated, holdout, monte_carlo, leave_one_out, leave_p_out, forward, by_site
@@ -45,7 +48,11 @@ tune:
 evaluate:
   bootstrap: 1000
   subgroups: [] # columns to break the results down by
+  compare: [] # columns that hold an existing score or reading, to set beside the model
 
 register:
   name: fetal-health
   recall_floor: {} # classes and the recall below which a model is not promoted
+
+log:
+  retention_days: 730 # how long `serve --log` keeps a case; null keeps it for good

@@ -3,16 +3,19 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from .errors import SettingsError
 from .schema import Strict
 
 PARAMS_FILE = "params.yaml"
 EXAMPLE_SOURCE = "example:ctg"
+TRACE_EXAMPLES = ("example:readings", "example:acidosis")
+LOG_SOURCE = "log:labelled"
 
 Share = Annotated[float, Field(gt=0, lt=1)]
-Floors = dict[str, Annotated[float, Field(ge=0, le=1)]]
+ClassName = Annotated[str, BeforeValidator(lambda name: str(name).lower() if isinstance(name, bool) else name)]
+Floors = dict[ClassName, Annotated[float, Field(ge=0, le=1)]]
 Count = Annotated[int, Field(ge=1, strict=True)]
 Imbalance = Literal["none", "weights", "smote", "oversample", "undersample"]
 Preset = Literal["quick", "default", "thorough"]
@@ -22,10 +25,17 @@ ShiftScheme = Literal["forward", "by_site"]
 
 
 class DataSettings(Strict):
-    source: str = EXAMPLE_SOURCE
+    source: str | Annotated[tuple[str, ...], Field(min_length=1)] = EXAMPLE_SOURCE
     contract: str = "ctg"
     sheet: str | None = None
+    encoding: str | None = None
     test_source: str | None = None
+    traces: str | None = None
+    trace_rate: float | None = Field(default=None, gt=0)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.source,) if isinstance(self.source, str) else self.source
 
 
 class SplitSettings(Strict):
@@ -65,7 +75,7 @@ class TuneSettings(Strict):
     ensemble: Literal["blend", "greedy", "soft", "hard", "weighted", "stacking", "none"] = "blend"
     winner: Literal["best", "ensemble"] = "best"
     coverage: Share = 0.9
-    costs: dict[str, dict[str, Annotated[float, Field(ge=0)]]] = {}
+    costs: dict[ClassName, dict[ClassName, Annotated[float, Field(ge=0)]]] = {}
     recall_floor: Floors = Field(default={}, max_length=1)
     workers: Count | None = None
     scheduler: str | None = None
@@ -90,11 +100,16 @@ class TuneSettings(Strict):
 class EvaluateSettings(Strict):
     bootstrap: int = Field(default=1000, ge=100, le=100_000)
     subgroups: tuple[str, ...] = ()
+    compare: tuple[str, ...] = ()
 
 
 class RegisterSettings(Strict):
     name: str = Field(default="fetal-health", pattern=r"^[\w][\w.-]*$", max_length=200)
     recall_floor: Floors = {}
+
+
+class LogSettings(Strict):
+    retention_days: Count | None = 730
 
 
 class Settings(Strict):
@@ -106,6 +121,7 @@ class Settings(Strict):
     evaluate: EvaluateSettings = EvaluateSettings()
     # `register` itself is taken by a method that pydantic's models inherit.
     registry: RegisterSettings = Field(default=RegisterSettings(), alias="register")
+    log: LogSettings = LogSettings()
 
 
 def load_settings(root: Path) -> Settings:

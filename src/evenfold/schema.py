@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
-import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from .errors import SettingsError
@@ -36,13 +35,23 @@ class Strict(BaseModel):
         except ValidationError as error:
             raise SettingsError(f"{source}: {_first_fault(error)}") from None
 
+    @staticmethod
+    def _load(content: bytes) -> Any:
+        """As YAML 1.2, which DVC reads and writes: `yes` is text there, and `1e-3` a number."""
+        from ruamel.yaml import YAML
+
+        return YAML(typ="safe", pure=True).load(content)
+
     @classmethod
     def from_yaml(cls, path: Path) -> Self:
+        import ruamel.yaml  # late, since a stored model has this module and reads no YAML
+        import yaml
+
         try:
-            given = yaml.safe_load(path.read_bytes())
+            given = cls._load(path.read_bytes())
         except OSError as error:
             raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
-        except yaml.YAMLError as error:
+        except (yaml.YAMLError, ruamel.yaml.YAMLError) as error:
             raise SettingsError(f"{path.name} is not valid YAML: {' '.join(str(error).split())}") from None
         return cls.parse(given or {}, path.name)
 

@@ -13,7 +13,7 @@ ROWS_AT_ONCE = 20_000
 
 
 def score_table(model: StoredModel, table: Table, explain: str | None = None) -> Iterator[pd.DataFrame]:
-    """The model's answer and an `error` for each row, indexed by position. A bad row has only the latter."""
+    """The model's answer and an `error` for each row, indexed by position. A bad row is not assessed."""
     if explain:
         check_request(explain, len(table.rows))
     errors = pd.Series({row: " ".join(why.values()) for row, why in table.problems.items()}, dtype=object)
@@ -22,7 +22,10 @@ def score_table(model: StoredModel, table: Table, explain: str | None = None) ->
         rows = np.arange(start, min(start + ROWS_AT_ONCE, len(table.rows)))
         good = rows[~np.isin(rows, errors.index)]
         answer = model.answer(dict(table.features.iloc[good].items()), explain) if len(good) else {}
-        yield pd.DataFrame(answer, index=good, columns=columns).reindex(rows).assign(error=errors.reindex(rows))
+        scored = pd.DataFrame(answer, index=good, columns=columns).reindex(rows)
+        if "status" in scored:
+            scored["status"] = scored["status"].astype("str").fillna("not_assessed")
+        yield scored.assign(error=errors.reindex(rows))
 
 
 def as_spreadsheet(model: StoredModel, table: Table, scored: pd.DataFrame) -> pd.DataFrame:

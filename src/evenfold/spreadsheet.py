@@ -5,7 +5,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from .data.cells import NUMBER
+from .data.numerals import NUMBER
 
 _FORMULA = "(?:\\s*[-=+@\uff1d\uff0b\uff0d\uff20]|\t)"
 

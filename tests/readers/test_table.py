@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from evenfold.data.contract import Contract
 from evenfold.errors import DataError
-from evenfold.readers import limits
 from evenfold.readers.contracts import load_contract
 from evenfold.readers.example import synthetic_ctg
+from evenfold.readers.limits import Limits
 from evenfold.readers.table import read_table
 
 CTG = load_contract("ctg")
@@ -267,12 +267,11 @@ def test_one_odd_letter_in_utf_8_is_not_taken_for_another_script(read, name):
     assert name in table.extras
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS"])
-def test_limits(read, monkeypatch, tmp_path, limit):
+@pytest.mark.parametrize("limit", ["bytes", "rows", "columns", "cells"])
+def test_limits(read, limit):
     packed = gzip.compress(csv().encode())
-    monkeypatch.setattr(limits, limit, len(packed) + 1 if limit == "MAX_BYTES" else 10)
     with pytest.raises(DataError, match="past the limit"):
-        read(packed)
+        read(packed, limits=Limits(**{limit: len(packed) + 1 if limit == "bytes" else 10}))
 
 
 def test_a_zip_that_is_no_workbook(tmp_path):

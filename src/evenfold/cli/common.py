@@ -10,8 +10,9 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from ..project import Project
 
-File = Annotated[Path, Argument(help="A CSV, TSV, xls, xlsx, ods or Parquet file.", metavar="FILE")]
+File = Annotated[Path, Argument(help="A table: CSV, a workbook, Parquet, Stata, SPSS, SAS or ARFF.", metavar="FILE")]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet, if the one found is not the right one.")]
+Encoding = Annotated[str | None, Option(help="Of a text file, such as cp1250, if the one found is wrong.")]
 ContractName = Annotated[str | None, Option(help="ctg, or the path of a contract.")]
 
 

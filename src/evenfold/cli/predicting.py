@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
-from .common import File, Sheet, here, say
+from .common import Encoding, File, Sheet, here, say
+from .traces import Rate, Traces
 
 app = typer.Typer()
 
@@ -18,8 +19,12 @@ def predict(
     explain: Annotated[bool, Option("--explain", help="Add each column's contribution.")] = False,
     method: Annotated[Literal["shap", "lime"], Option(help="How --explain explains.")] = "shap",
     sheet: Sheet = None,
+    encoding: Encoding = None,
+    traces: Traces = None,
+    rate: Rate = None,
 ) -> None:
     """Score a file with the champion."""
     from ..commands import predict as command
 
-    say(command.predict(here(), file, sheet, output, method if explain else None), aside=output is None)
+    notes = command.predict(here(), file, sheet, output, method if explain else None, encoding, traces, rate)
+    say(notes, aside=output is None)

@@ -4,31 +4,26 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
-from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..errors import DataError
 from .contract import Contract, Feature
+from .numerals import LIMIT as LIMIT  # TODO: goes once profiling/ imports it from numerals
+from .numerals import NESTED, NO_VALUE, NUMBER, number_of, read_numbers
 
 Cells: TypeAlias = Sequence[Any] | np.ndarray | pd.Series
 Problems = dict[int, dict[str, str]]
 
-NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-LIMIT = "^\\s*[<>\u2264\u2265]=?\\s*"
 NO_VALUES = "The row has no value in any column."
 _NUMBER = re.compile(NUMBER)
-_DECIMAL = re.compile(r"(-?)0*([0-9]+?)(?:\.([0-9]*?)0*)?")
-_NO_VALUE = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "#n/a", "#na", "#null!"}
-_NO_VALUE |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!"}
-# These can be real categories, such as no treatment or a negative test, but never numbers.
-_NO_NUMBER = re.compile(r"none|missing|unknown|[-\u2013\u2014#?.*_/]+")
+# What spreadsheets and pandas add to a code. Other zeros stay, since the diagnoses 250.1 and 250.10 differ.
+_PADDED = re.compile(r"0?([0-9])(?:\.0*)?|(-?[1-9][0-9]*)\.0|-(0)(?:\.0)?")
 # A whole number, or a word too long to be a gap or a truth value.
 _PLAIN_ID = re.compile(r"[1-9][0-9]*|[A-Za-z][!-~]{5,}").fullmatch
-_NESTED = (list, tuple, dict, set, np.ndarray)
 _PLAIN = {float, int, type(None)}
 _BLOCK = 8192
 _ANY_SIZE = (-1e38, 1e38)  # Tree libraries hold features as float32.
@@ -67,7 +62,7 @@ def check_columns(contract: Contract, columns: Mapping[str, Cells]) -> Checked:
             raise DataError(f"{name} has {len(cells)} values, but {features[0].name} has {matrix.shape[1]}.")
         if feature.kind == "number":
             values[name] = matrix[filled]
-            matrix[filled] = _numbers(cells, feature, problems)
+            matrix[filled] = _numbers(cells, feature, contract.decimal_mark, problems)
             if feature.missing:
                 matrix[filled, np.isin(matrix[filled], feature.missing_numbers)] = np.nan
             filled += 1
@@ -80,34 +75,15 @@ def check_columns(contract: Contract, columns: Mapping[str, Cells]) -> Checked:
             empty &= pd.isna(values[feature.name])
     for row in np.flatnonzero(empty).tolist():
         problems.setdefault(row, {features[0].name: NO_VALUES})
-    bound_and_round(matrix, numeric, problems)
+    bound_and_round(matrix, contract, problems)
     return Checked(values, dict(sorted(problems.items())))
-
-
-def number_of(cell: Any) -> float:
-    """The cell's number, or NaN where it is missing. Raises ValueError with the cause otherwise."""
-    if isinstance(cell, str):
-        text = cell.strip().lower()
-        if _NUMBER.fullmatch(text) or text.lstrip("+-") in ("inf", "infinity"):
-            return float(text)
-        if text in _NO_VALUE or _NO_NUMBER.fullmatch(text):
-            return np.nan
-    elif isinstance(cell, bool | np.bool_):
-        raise ValueError("is true or false, not a number")
-    elif isinstance(cell, _NESTED):
-        raise ValueError("is a nested value, not a number")
-    elif isinstance(cell, Real | Decimal):
-        return float(cell) if not isinstance(cell, int) or abs(cell) < 1e308 else np.inf
-    elif pd.isna(cell):
-        return np.nan
-    raise ValueError("is not a number")
 
 
 def level_of(cell: Any) -> str | None:
     """One spelling for a category, however it travelled: 1, 1.0 and "01" agree, as do True and "TRUE"."""
     if type(cell) is str and _PLAIN_ID(cell):
         return cell  # This spares the many ids of a large file the rest.
-    if isinstance(cell, _NESTED):
+    if isinstance(cell, NESTED):
         raise ValueError("is a nested value, not a category")
     if not isinstance(cell, str) and pd.isna(cell):
         return None
@@ -115,11 +91,10 @@ def level_of(cell: Any) -> str | None:
         cell = np.format_float_positional(cell, trim="-")
     text = " ".join(unicodedata.normalize("NFC", str(cell)).split())
     lower = text.lower()
-    if lower in _NO_VALUE:
+    if lower in NO_VALUE:
         return None
-    if len(text) < 400 and (parts := _DECIMAL.fullmatch(text)):
-        sign, whole, fraction = parts.groups()
-        return f"{sign}{whole}.{fraction}" if fraction else whole if whole == "0" else sign + whole
+    if padded := _PADDED.fullmatch(text):
+        return "".join(padded.groups(""))
     return lower if lower in ("true", "false") else text
 
 
@@ -135,7 +110,7 @@ def shown(cell: Any) -> str:
     return text if len(text) <= 40 else f"{text[:37]}..."
 
 
-def _numbers(cells: Cells, feature: Feature, problems: Problems) -> Any:
+def _numbers(cells: Cells, feature: Feature, mark: str | None, problems: Problems) -> Any:
     if isinstance(cells, list | tuple):
         if _PLAIN.issuperset(map(type, cells)):
             try:
@@ -148,15 +123,22 @@ def _numbers(cells: Cells, feature: Feature, problems: Problems) -> Any:
     elif isinstance(cells, pd.Series) and cells.dtype.kind in "fiu":
         return cells.to_numpy(dtype=float, na_value=np.nan)
 
+    # Plain text is converted here, which spares a one-row request the cost of the column parser.
+    odd = [cell for cell in cells if isinstance(cell, str) and not _NUMBER.fullmatch(cell) and cell]
+    read, faults = {}, {}
+    if odd:
+        texts = list(dict.fromkeys(cell for cell in cells if isinstance(cell, str)))
+        column = pa.chunked_array([[text.encode(errors="replace") for text in texts]], pa.string())
+        numbers = read_numbers(column, None, None, mark, feature)
+        read = dict(zip(texts, numbers.values.tolist(), strict=True))
+        faults = {texts[position]: cause for position, cause in numbers.faults.items()}
+
     def convert(cell: Any) -> float:
-        if not isinstance(cell, str):
-            return number_of(cell)
-        if feature.is_missing(cell):
-            return np.nan
-        # In a file, the other cells show what a comma means.
-        if "," in cell and re.fullmatch(r"\D*\d+,\d+\s*", cell):
-            raise ValueError("is not a number here: write decimals with a point")
-        return number_of(re.sub(LIMIT, "", cell) if feature.limits else cell)
+        if not isinstance(cell, str) or cell not in read:
+            return number_of(cell, feature.unit)
+        if cell in faults:
+            raise ValueError(faults[cell])
+        return read[cell]
 
     return _converted(cells, convert, float, feature.name, problems)
 
@@ -189,11 +171,14 @@ def _converted(cells: Cells, convert: Any, dtype: type, name: str, problems: Pro
     return values
 
 
-def bound_and_round(matrix: np.ndarray, features: list[Feature], problems: Problems) -> list[Feature]:
-    """Blank impossible values and round the rest, in a matrix with a row for each feature.
+def bound_and_round(
+    matrix: np.ndarray, contract: Contract, problems: Problems, refused: Problems | None = None
+) -> list[Feature]:
+    """Blank impossible values and round the rest, in a matrix with a row for each number feature.
 
-    Returns the features that rounding changed.
+    Returns the features that rounding changed. `refused` collects the blanked values as text.
     """
+    features = [feature for feature in contract.features if feature.kind == "number"]
     bounds = np.array([feature.possible or _ANY_SIZE for feature in features]).reshape(-1, 2)
     to_round = [i for i, feature in enumerate(features) if feature.decimals is not None]
     scales = np.array([10.0 ** (features[i].decimals or 0) for i in to_round])[:, None]
@@ -204,11 +189,17 @@ def bound_and_round(matrix: np.ndarray, features: list[Feature], problems: Probl
         if outside.any():
             for i, row in np.argwhere(outside).tolist():
                 problems.setdefault(start + row, {})[features[i].name] = _impossible(features[i], block[i, row])
+                if refused is not None:
+                    refused.setdefault(start + row, {})[features[i].name] = shown(block[i, row])
             block[outside] = np.nan
         if to_round:
             exact = block[to_round]
             # The nudge carries 0.0045, which binary fractions store a shade lower, up to 0.005.
-            block[to_round] = rounded = np.trunc(exact * scales + np.copysign(0.500001, exact)) / scales
+            rounded = np.trunc(exact * scales + np.copysign(0.500001, exact)) / scales
+            if (lost := (rounded == 0) & (exact != 0)).any():  # A rule such as `DS > 0` must still see one event.
+                lost &= np.isin([features[i].name for i in to_round], list(contract.ruled_features))[:, None]
+                rounded = np.where(lost, np.sign(exact) / scales, rounded)
+            block[to_round] = rounded
             changed |= (np.abs(rounded - exact) > 0).any(axis=1)
     return [features[i] for i, differs in zip(to_round, changed.tolist(), strict=True) if differs]
 

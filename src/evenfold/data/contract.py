@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from ..schema import Strict
 from .dates import DateOrder
 from .formulas import kinds_in, names_in
+from .units import SECONDS, plain_unit
 
 
 class Feature(Strict):
@@ -23,12 +24,20 @@ class Feature(Strict):
     """A value outside these bounds is refused."""
     whole: bool = False
     """Whether only whole numbers exist. A row with another is not assessed."""
+    required: bool = False
+    """Whether a row without it is never assessed, however many training rows lacked it."""
+    measured: bool = False
+    """Whether it is taken from the row's trace, and not from a column."""
     decimals: int | None = Field(default=None, ge=0, le=12)
     """Values are rounded half up to this precision, whichever file or request they came from."""
     missing: tuple[str, ...] = ()
     """What stands for a missing number here, such as -999, beside the usual marks."""
     limits: bool = False
-    """Whether a laboratory's "<2" or ">20" is read as that number."""
+    """Whether a laboratory's "<2" or "15 or more" is read as that number."""
+    remarks: bool = False
+    """Whether text that is no number, such as a typed remark, counts as missing."""
+    between: tuple[str, str] | None = None
+    """Two columns of dates. Where a file lacks this feature, it is the time from the first to the second."""
     count_over: str | None = None
     """For a rate below 1: a formula over a file's columns, by which counts in its place are divided."""
 
@@ -36,18 +45,23 @@ class Feature(Strict):
         return any(text.strip().casefold() == mark.casefold() for mark in self.missing)
 
     @property
+    def is_fraction(self) -> bool:
+        """Whether 45% means 0.45 here."""
+        if self.unit:
+            return plain_unit(self.unit) in ("fraction", "proportion")
+        return self.possible is not None and self.possible[1] == 1
+
+    @property
     def missing_numbers(self) -> list[float]:
         return [float(mark) for mark in self.missing if re.fullmatch(r"[+-]?(\d*\.?\d+|inf)", mark)]
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
-        for_numbers = (
-            self.possible or self.whole or self.decimals is not None or self.missing or self.limits or self.count_over
-        )
-        if self.kind == "category" and for_numbers:
-            raise ValueError(
-                f"{self.name} is a category: possible, whole, decimals, missing, limits and count_over are for numbers"
-            )
+        for key in ("possible", "whole", "decimals", "missing", "limits", "remarks", "between", "count_over"):
+            if self.kind == "category" and getattr(self, key) != Feature.model_fields[key].default:
+                raise ValueError(f"{self.name} is a category, and {key} is for numbers")
+        if self.between and plain_unit(self.unit) not in SECONDS:
+            raise ValueError(f"{self.name} is the time between dates, so it needs a unit such as hours, days or years")
         if self.possible and self.possible[0] > self.possible[1]:
             raise ValueError(f"the possible range of {self.name} must run from low to high")
         if self.count_over:
@@ -166,10 +180,22 @@ class Contract(Strict):
     """Columns that give the label away, and must never be features."""
     decimal_mark: Literal[".", ","] | None = None
     """Settles whether 1,234 is near one or above a thousand, where a file does not show it."""
+    date_order: DateOrder | None = None
+    """Settles whether 3/4/2021 is in April or March, in the columns of `between` and `time`."""
+    trace_minutes: float = Field(default=30, gt=0, le=1440)
+    """How much of a trace is measured, where a row or request gives no start."""
+
+    @property
+    def measures(self) -> list[str]:
+        return [feature.name for feature in self.features if feature.measured]
 
     @property
     def feature_names(self) -> list[str]:
         return [feature.name for feature in self.features]
+
+    @property
+    def ruled_features(self) -> set[str]:
+        return {name for rule in self.rules for name in kinds_in(rule.when)}
 
     @property
     def classes(self) -> list[str]:
@@ -215,6 +241,10 @@ class Contract(Strict):
                     raise ValueError(f"in {condition!r}, {name!r} is not a feature of the kind {kind}")
         return self
 
+    @staticmethod
+    def _load(content: bytes) -> Any:
+        return yaml.load(content, _Loader)
+
     def to_yaml(self) -> str:
         """The contract as a person would write it: one line for each plain feature, and no defaults."""
         content = self.model_dump(mode="json", exclude_defaults=True)
@@ -222,6 +252,16 @@ class Contract(Strict):
         return yaml.dump(
             content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110
         )
+
+
+class _Loader(yaml.SafeLoader):
+    """Names and codes stay as they are written, be they yes, 08 or 250.10. Each key's type converts the rest."""
+
+    yaml_implicit_resolvers = {}
+
+
+for _tag, _pattern in {"null": "~|null|Null|NULL|", "int": "0|-?[1-9][0-9]*", "merge": "<<"}.items():
+    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
 
 
 class _Dumper(yaml.SafeDumper):

@@ -1,4 +1,4 @@
-"""Levels of a category that differ only in letter case, as typed ones do."""
+"""Levels of a category that differ only in letter case or in zeros, as typed and exported ones do."""
 
 import re
 from collections import defaultdict
@@ -6,9 +6,18 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+_DECIMAL = re.compile(r"(-?)0*([0-9]+?)(?:\.([0-9]*?)0*)?")
 _GENOTYPE = re.compile(r"((\w)\2)+")
 # A single letter that is this common in both cases is taken as two codes.
 _MEANT_SHARE = 0.1
+
+
+def loosely(level: str) -> str:
+    """A level without its letter case, or a number without the zeros that a spreadsheet drops."""
+    if len(level) < 40 and (parts := _DECIMAL.fullmatch(level)):
+        sign, whole, fraction = parts.groups()
+        return f"{sign}{whole}.{fraction}" if fraction else sign + whole
+    return level.casefold()
 
 
 def case_slips(levels: pd.Categorical) -> dict[str, str]:
@@ -29,12 +38,15 @@ def _case_is_meant(folded: str, rows: dict[str, int]) -> bool:
 
 
 def in_known_case(levels: Iterable[str | None], known: Iterable[str | None]) -> dict[str, str]:
-    """The levels that are known only in another case, each with the first such spelling."""
-    known = list(known)
-    if not (unknown := set(levels).difference(known, [None])):
+    """The levels that are known only in another case or with other zeros, each with the first such spelling."""
+    spellings = [level for level in known if level]
+    if not (unknown := {level for level in set(levels).difference(spellings) if level}):
         return {}
-    spelling = {level.casefold(): level for level in reversed(known) if level}
-    return {level: spelling[level.casefold()] for level in unknown if level and level.casefold() in spelling}
+    # Where 250.1 and 250.10 are both known, zeros are meant.
+    zeros_count = len(set(map(loosely, spellings))) < len(set(map(str.casefold, spellings)))
+    key = str.casefold if zeros_count else loosely
+    first = {key(level): level for level in reversed(spellings)}
+    return {level: first[key(level)] for level in unknown if key(level) in first}
 
 
 def respelt(levels: pd.Categorical, spellings: dict[str, str]) -> pd.Categorical:

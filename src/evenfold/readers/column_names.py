@@ -13,6 +13,7 @@ from .raw_table import RawTable
 
 # `evenfold check` writes these, so every contract reads them back.
 LABEL, GROUP = "label", "group"
+_BRACKETED = re.compile(r"(?<=\S)\s*(\([^()]*\)|\[[^\[\]]*\])\s*$")
 
 
 def tidy(header: str) -> str:
@@ -28,7 +29,12 @@ def key(name: str) -> str:
 
 def bare_key(header: str) -> str:
     """The key without a unit in brackets, such as "(bpm)"."""
-    return key(re.sub(r"(?<=\S)\s*(\([^()]*\)|\[[^\[\]]*\])\s*$", "", header))
+    return key(_BRACKETED.sub("", header))
+
+
+def bracketed(header: str) -> str:
+    """What stands in brackets at the end of a column's name."""
+    return found[1][1:-1] if (found := _BRACKETED.search(header)) else ""
 
 
 def spellings(contract: Contract) -> dict[str, tuple[str, ...]]:
@@ -74,6 +80,3 @@ class ColumnFinder:
         if close := difflib.get_close_matches(key(name), [key(other) for other in names], n=1, cutoff=0.7):
             return f"Did you mean {next(other for other in names if key(other) == close[0])!r}?"
         return f"The file has: {listed((other[:40] for other in names), 12)}."
-
-
-Finder = ColumnFinder  # TODO: goes once profiling/ uses the new name

@@ -1,73 +1,100 @@
-"""Bytes to grid, for CSV and its relatives."""
+"""From bytes to a sheet, for CSV and its relatives."""
 
+import codecs
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from itertools import islice
 from typing import IO
 
-import charset_normalizer
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from ..errors import DataError
-from .limits import check_shape
+from .notes import Note
 from .sheet import Sheet, columns_of
+from .source import Source
 
-Opener = Callable[[], IO[bytes]]
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
-# Left to choose among all code pages, the detector mistakes a table with a few accents for another script.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
 # In the order that settles ties: a comma may be a decimal mark, and a space may be anything.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _HEAD_ROWS = 100
+_BLOCK = 2 << 20
 _UNCLOSED = "has a quotation mark that is not closed, which swallows the rows below. Close or remove it."
 
 
-def read_delimited(opener: Opener) -> Sheet:
-    encoding, text = _decoded(opener)
-    if not text or text.isspace():
-        raise DataError("The file is empty.")
-    separator = _separator(text[:1_000_000])
-    check_shape((text.count("\n") or text.count("\r")) - 1, 1)
-    quoted = '"' in text
-    # Arrow knows nothing of padding between a separator and a quote.
-    padded = separator == " " or (quoted and f'{separator} "' in text)
-    del text
-
-    with io.TextIOWrapper(opener(), encoding, newline="") as lines:
+def read_delimited(source: Source, opener: Opener) -> Sheet:
+    encoding, counts = scan_text(source, opener)
+    with opener() as stream:
+        lines = io.TextIOWrapper(stream, encoding, newline="")
+        if not (head := lines.read(1_000_000)).strip():
+            raise DataError("The file is empty.")
+        separator = _separator(head)
+        # Arrow knows nothing of padding between a separator and a quote.
+        padded = separator == " " or counts[f'{separator} "'] > 0
+        lines.seek(0)
         records = _records(lines, separator)
-        columns, widths = columns_of(islice(records, _HEAD_ROWS))
+        columns, widths = columns_of(islice(records, _HEAD_ROWS), source)
+        if not counts['"']:  # Then the lines are the rows, and a table too large need not be read.
+            source.check_shape(counts["lines"] - 1, len(columns))
         rest = None
         if len(widths) == _HEAD_ROWS and not padded:
-            rest = _read_regular(opener, encoding, separator, len(columns))
+            rest = _read_regular(source, opener, encoding, separator, len(columns))
         if rest:
             pairs = zip(columns, rest, strict=True)
             columns = [pa.chunked_array([*head.chunks, *tail.chunks]) for head, tail in pairs]
             widths = np.append(widths, np.full(len(rest[0]), len(columns), dtype=widths.dtype))
         elif len(widths) == _HEAD_ROWS:
             lines.seek(0)
-            columns, widths = columns_of(_records(lines, separator))
-    check_shape(len(widths) - 1, len(columns))
-    if quoted:
+            columns, widths = columns_of(_records(lines, separator), source)
+    if counts['"']:
         _refuse_swallowed_rows(columns, separator)
-    name = encoding.removesuffix("_sig").replace("_", "-").replace("cp", "Windows-").replace("utf", "UTF")
-    origin = f"{name} text separated by {_SEPARATORS[separator]}"
-    return Sheet(columns, origin, separator=separator, widths=widths)
+    name = encoding.removesuffix("-sig").replace("cp125", "Windows-125").replace("utf", "UTF")
+    notes = [] if source.encoding or name.startswith("UTF") else [Note("encoding")]
+    return Sheet(
+        columns, f"{name} text separated by {_SEPARATORS[separator]}", None, False, separator, widths, notes=notes
+    )
 
 
-def _decoded(opener: Opener) -> tuple[str, str]:
+def scan_text(source: Source, opener: Opener) -> tuple[str, Counter[str]]:
+    """The encoding, and counts of lines and quotes. It keeps no text, so a file too large is refused at no cost."""
+    counts, sample, size = Counter[str](), b"", 0
     with opener() as stream:
-        matches = charset_normalizer.from_bytes(stream.read(), cp_isolation=_ENCODINGS, threshold=10)
-    # The detector ranks by how much the text is like prose, but bytes are never valid UTF-8 by chance.
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None or str(match)[:20].count("\0") > 2:
+        while block := stream.read(_BLOCK):
+            source.check_unpacked(size := size + len(block))
+            if not sample or (sample.isascii() and not block.isascii()):
+                sample = block
+            counts["lines"] += (lines := block.count(b"\n") or block.count(b"\r"))
+            if len(block) == _BLOCK and not lines:
+                raise DataError(f"The file is not a table, or has a line past the limit of {_BLOCK:,} bytes.")
+            if b'"' in block:
+                narrow = block.replace(b"\0", b"")  # as UTF-16 pads these characters
+                counts.update(mark for mark in ['"', *(f'{s} "' for s in _SEPARATORS)] if mark.encode() in narrow)
+    encoding = (
+        source.encoding
+        or chardet.detect(
+            sample,
+            max_bytes=_BLOCK,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            prefer_superset=False,
+            compat_names=False,
+        )["encoding"]
+    )
+    if encoding is None:
         raise DataError("The file is not a table in a known format or encoding. Save it as CSV UTF-8 or xlsx.")
-    return match.encoding + ("_sig" if match.encoding == "utf_8" and match.bom else ""), str(match)
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise DataError(f"There is no encoding {encoding!r}. Some names are utf-8, cp1250 and latin-1.") from None
+    name = codecs.lookup(encoding).name
+    return "utf-8-sig" if name in ("ascii", "utf-8") else name, counts
 
 
 def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -101,17 +128,20 @@ def _separator(head: str) -> str:
     return max(_SEPARATORS, key=score)
 
 
-def _read_regular(opener: Opener, encoding: str, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+def _read_regular(
+    source: Source, opener: Opener, encoding: str, separator: str, width: int
+) -> list[pa.ChunkedArray] | None:
     """The rows below the head, at Arrow's speed; None unless each of them has `width` fields."""
     names = [str(position) for position in range(width)]
+    batches, rows = [], _HEAD_ROWS - 1
     try:
         with opener() as stream:
-            table = pyarrow.csv.read_csv(
+            reader = pyarrow.csv.open_csv(
                 stream,
                 pyarrow.csv.ReadOptions(
                     column_names=names,
                     skip_rows_after_names=_HEAD_ROWS,
-                    encoding=encoding.removesuffix("_sig"),
+                    encoding=encoding.removesuffix("-sig"),
                     block_size=4 << 20,
                     use_threads=False,
                 ),
@@ -120,9 +150,12 @@ def _read_regular(opener: Opener, encoding: str, separator: str, width: int) -> 
                     column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
                 ),
             )
+            for batch in reader:
+                batches.append(batch)
+                source.check_shape(rows := rows + len(batch), width)
     except pa.ArrowInvalid:
         return None
-    return table.columns
+    return pa.Table.from_batches(batches, reader.schema).columns
 
 
 def _refuse_swallowed_rows(columns: list[pa.ChunkedArray], separator: str) -> None:

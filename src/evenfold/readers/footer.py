@@ -6,19 +6,29 @@ from functools import cache
 
 import numpy as np
 
-from .numerals import looks_numeric, looks_wordy, read_numbers
+from ..data.numerals import looks_numeric, looks_wordy, read_numbers
 from .raw_table import RawTable
 from .sheet import rows_of
 
 _TAIL_ROWS = 25
-_CAPTION = re.compile(
-    r"(grand |sub)?(totals?|totale|totaal|sum|summe|suma|gesamt|mean|average|avg|mittelwert|moyenne|media|median"
-    r"|min|minimum|max|maximum|std|sd|stdev|count|n)\b.{0,20}",
-    re.IGNORECASE,
-)
-_EXACT: list[Callable[[np.ndarray], float]] = [np.sum, np.mean]
-# A real row can equal these by chance.
-_COMMON: list[Callable[[np.ndarray], float]] = [np.min, np.max, np.median, np.size, np.std, lambda v: v.std(ddof=1)]
+Statistic = Callable[[np.ndarray], float]
+_EXACT: list[Statistic] = [np.sum, np.mean]
+# A real row can equal these by chance, so a caption has to name the one that it shows.
+_COMMON: dict[str, list[Statistic]] = {
+    "min|minimum": [np.min],
+    "max|maximum": [np.max],
+    "median": [np.median],
+    "count|n": [np.size],
+    "std|sd|stdev": [np.std, lambda values: values.std(ddof=1)],
+}
+_TOTALS = "totals?|totale|totaal|sum|summe|suma|gesamt|mean|average|avg|mittelwert|moyenne|media"
+# What follows the word is more words, or a count in brackets or after an equals sign. N-0594 is an id.
+_CAPTION = re.compile(rf"(?:grand |sub)?({_TOTALS}|{'|'.join(_COMMON)})\b\D{{0,20}}?(?:[(=:].{{0,20}})?", re.IGNORECASE)
+
+
+def shape_of(cell: str) -> str | object:
+    """What ids of one series share: P-0041 and P-7 have the same shape. A cell that is no such id is like no other."""
+    return re.sub(r"\d+", "0", cell) if looks_wordy(cell) and re.search(r"\d", cell) else object()
 
 
 def drop_footer(raw: RawTable, used: list[int]) -> None:
@@ -30,6 +40,8 @@ def drop_footer(raw: RawTable, used: list[int]) -> None:
     usually_filled = [j for j, cells in enumerate(head) if sum(map(bool, cells)) > 0.9 * len(cells)]
     numeric = [any(map(looks_numeric, cells)) and not any(map(looks_wordy, cells)) for cells in head]
 
+    shapes = [set(map(shape_of, cells)) for cells in head]
+
     def caption(row: list[str]) -> int | None:
         j = next(j for j, cell in enumerate([*row, "?"]) if cell)
         return j if j < len(row) and _CAPTION.fullmatch(row[j]) and row[j] not in head[j] else None
@@ -38,7 +50,7 @@ def drop_footer(raw: RawTable, used: list[int]) -> None:
     def numbers(j: int) -> np.ndarray:
         return read_numbers(raw.columns[j], raw.separator, guess=True).values
 
-    def agrees(position: int, cells: list[int], statistics: list[Callable], misses: int = 0) -> bool:
+    def agrees(position: int, cells: list[int], statistics: list[Statistic], misses: int = 0) -> bool:
         """Whether one statistic of the rows above gives these cells, to the digits that they show."""
         for statistic in statistics:
             wrong = 0
@@ -58,19 +70,25 @@ def drop_footer(raw: RawTable, used: list[int]) -> None:
         filled = [j for j, cell in enumerate(row) if cell]
         figures = [j for j in used if looks_numeric(row[j])]
         apart = position - 1 in footer or raw.rows[position] - raw.rows[position - 1] > 1
+        # An id of the usual series or a word that other rows have, such as a label, marks a real row.
+        if any(shape_of(cell) in shapes[j] or (looks_wordy(cell) and cell in head[j]) for j, cell in enumerate(row)):
+            return False
+        telling = len({row[j] for j in figures} - {"0", "1"})
         if (j := caption(row)) is not None:
-            return numeric[j] or len(filled) == 1 or agrees(position, figures, _EXACT + _COMMON, len(figures) // 4)
+            named = [s for words, some in _COMMON.items() if re.match(rf"(?i)({words})\b", row[j]) for s in some]
+            misses = len(figures) // 4 if telling >= 3 else 0
+            return numeric[j] or len(filled) == 1 or agrees(position, figures, _EXACT + named * (telling > 0), misses)
         if len(filled) == 1 and len(row) > 2 and looks_wordy(remark := row[filled[0]]):
             is_prose = " " in remark and not any(" " in cell for cell in head[filled[0]])
             return is_prose or apart or remark.startswith("```")
         if position < 10 or any(looks_wordy(cell) for cell in row):
             return False
-        telling = len({row[j] for j in figures} - {"0", "1"})
         precise = any(len(row[j]) > 6 for j in figures)
         statistics = _EXACT if apart or precise or telling >= 3 else []
-        return agrees(
-            position, figures, statistics + (_COMMON if len(figures) >= 3 and (apart or telling >= 5) else [])
-        )
+        # Without a caption, a row that is least or greatest in everything may be a patient, unless it stands apart.
+        if len(figures) >= 3 and ((apart and (telling >= 2 or len(filled) < len(row) / 2)) or telling >= 5):
+            statistics = statistics + [statistic for some in _COMMON.values() for statistic in some]
+        return agrees(position, figures, statistics)
 
     first = height
     while first > start:

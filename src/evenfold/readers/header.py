@@ -5,32 +5,57 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..data.cells import listed
+from ..data.numerals import looks_numeric, looks_wordy
 from ..errors import DataError
 from .column_names import bare_key, key, tidy
-from .footer import drop_footer
+from .footer import drop_footer, shape_of
 from .formats import read_sheets
-from .numerals import looks_numeric, looks_wordy
-from .raw_table import RawTable, numbered
-from .sheet import Sheet, rows_of
+from .limits import DEFAULT_LIMITS, Limits
+from .notes import Note
+from .raw_table import RawTable
+from .sheet import Sheet, rows_of, typed_sheet
+from .source import Source
+from .workbooks import SheetError
 
 _HEAD_ROWS = 100
 
 
-def read_raw_table(path: Path, sought: Mapping[str, str], sheet_name: str | None, *, whole: bool = False) -> RawTable:
+def read_raw_table(
+    source: Path | str | bytes | pa.Table,
+    sought: Mapping[str, str],
+    sheet_name: str | None = None,
+    *,
+    whole: bool = False,
+    encoding: str | None = None,
+    limits: Limits = DEFAULT_LIMITS,
+    default_names: list[str] | None = None,
+) -> RawTable:
     """Find the table whose header has the most of the `sought` columns, given by the keys of their names.
 
-    With `whole`, every column of that table matters, and the sought ones only tell where it is.
+    With `whole`, every column of that table matters, and the sought ones only tell where it is. Rows without a
+    header get the `default_names`, or else are refused.
     """
-    sheet, top = _choose_sheet(read_sheets(path, sheet_name), sought, whole)
+    if isinstance(source, pa.Table):
+        sheets = [typed_sheet(source, "a table in memory")]
+    else:
+        sheets = read_sheets(
+            Source(source if isinstance(source, bytes) else Path(source), sheet_name, encoding, limits)
+        )
+    sheet, top, found = _choose_sheet(sheets, sought, whole)
     if sheet.names is not None:
         headers = [tidy(name) for name in sheet.names]
-        rows = np.arange(sheet.height) + 2
-        raw = RawTable(headers, _unique(headers), sheet.columns, rows, None, [f"Read the file as {sheet.origin}."])
+        raw = RawTable(headers, _unique(headers), sheet.columns, np.arange(sheet.height) + 2)
+        raw.notes = [Note("format", detail=sheet.origin), *sheet.notes]
+        raw.value_labels = {tidy(name): labels for name, labels in sheet.value_labels.items()}
+    elif default_names and (not found or _is_data(sheet, top)):
+        raw = _under_names(sheet, default_names)
     else:
+        _refuse_rows_without_names(sheet, top)
         raw = _below_header(sheet, top)
         _drop_blank_and_repeated(raw, rows_of(sheet.columns, top, 1)[0], sheet)
         _drop_notes(raw)
@@ -61,7 +86,7 @@ def _find_header(sheet: Sheet, sought: Mapping[str, str]) -> tuple[int, int]:
     return top, found[top]
 
 
-def _choose_sheet(sheets: list[Sheet], sought: Mapping[str, str], whole: bool) -> tuple[Sheet, int]:
+def _choose_sheet(sheets: list[Sheet], sought: Mapping[str, str], whole: bool) -> tuple[Sheet, int, int]:
     headers = [_find_header(sheet, sought) for sheet in sheets]
     merits = [
         (found, not sheet.hidden, sheet.height * len(sheet.columns) if whole or not found else sheet.height > top + 1)
@@ -70,15 +95,69 @@ def _choose_sheet(sheets: list[Sheet], sought: Mapping[str, str], whole: bool) -
     best = [i for i, merit in enumerate(merits) if merit == max(merits)]
     sheet, (top, found) = sheets[best[0]], headers[best[0]]
     if len(best) > 1 and found:
-        raise DataError(
-            f"The sheets {listed(repr(sheets[i].name) for i in best)} all have the columns. "
-            "Name one with the setting data.sheet, or save it alone."
+        names = [str(sheets[i].name) for i in best]
+        raise SheetError(
+            f"The sheets {listed(map(repr, names))} all have the columns. Save the right one alone. "
+            "Or name it with `--sheet` or `data.sheet`.",
+            names,
         )
     if not sheet.height and sheet.names is None:
         raise DataError("The file is empty.")
     if others := [repr(other.name) for other in sheets if other is not sheet and other.height]:
-        sheet.origin += f", which fits best, and not {listed(others)} (data.sheet chooses another)"
-    return sheet, top
+        sheet.notes.append(Note("other_sheets", cells=others))
+    return sheet, top, found
+
+
+def _is_data(sheet: Sheet, position: int) -> bool:
+    """Whether a row is like those below it, which column names and titles are not."""
+    row, *below = rows_of(sheet.columns, position, 50)
+    below = [other for other in below if other != row]
+    numbers, recurring = [], 0
+    for cell, cells in zip(row, zip(*below, strict=True) if below else [()] * len(row), strict=True):
+        if looks_numeric(cell):
+            numbers.append(cell)
+        elif looks_wordy(cell) and sum(map(looks_numeric, cells)) > max(1, 4 * sum(map(looks_wordy, cells))):
+            return False
+        elif cell:
+            recurring += cell in cells or shape_of(cell) in map(shape_of, cells)
+    # Names can be numbers too: positions, years or wavelengths.
+    steps = np.diff(pd.to_numeric(pd.Series(numbers, dtype="str"), errors="coerce").to_numpy(float))
+    ordered = (steps == 1).all() or (len(steps) >= 3 and ((steps > 0).all() or (steps < 0).all()))
+    return recurring + (0 if ordered and not recurring else len(numbers)) > len(row) / 2
+
+
+def _refuse_rows_without_names(sheet: Sheet, top: int) -> None:
+    if _is_data(sheet, top):
+        raise DataError(
+            f"The table has no header: row {top + 1} holds values, like the rows around it. "
+            "Add a first row that names the columns."
+        )
+    header, *below = rows_of(sheet.columns, top, 30)
+    kinds = {tuple(map(looks_numeric, row)) for row in below}
+    for i, row in enumerate(rows_of(sheet.columns, 0, top)):
+        filled = all(cell for cell, name in zip(row, header, strict=True) if name)
+        others = Sheet(
+            [pa.chunked_array([*c.slice(i, 1).chunks, *c.slice(top + 1, 50).chunks]) for c in sheet.columns], ""
+        )
+        if (filled or tuple(map(looks_numeric, row)) in kinds) and _is_data(others, 0):
+            raise DataError(
+                f"Row {i + 1} holds values, but lies above the column names in row {top + 1}. "
+                "Move the names to the top, or delete what is above them."
+            )
+
+
+def _under_names(sheet: Sheet, names: list[str]) -> RawTable:
+    raw = RawTable(list(names), list(names), sheet.columns, np.arange(sheet.height) + 1, sheet.separator)
+    if len(sheet.columns) != len(names):  # Any guess at which are spare could put values under the wrong names.
+        raise DataError(
+            f"The row has {len(sheet.columns)} values, and the model takes {len(names)}. "
+            "Copy the row of column names along with it, or copy just the model's columns."
+        )
+    raw.note("format", detail=f"{sheet.origin}, with the model's columns in their order")
+    raw.drop(_rows_that_read(raw, [""] * len(names)), "blank")
+    if sheet.widths is not None:
+        _check_widths(raw, sheet.widths, len(names))
+    return raw
 
 
 def _below_header(sheet: Sheet, top: int) -> RawTable:
@@ -88,14 +167,14 @@ def _below_header(sheet: Sheet, top: int) -> RawTable:
         headers = [cell or (upper if j else "") for j, (cell, upper) in enumerate(zip(headers, uppers, strict=True))]
     headers = [tidy(cell) for cell in headers]
     columns = [column.slice(top + 1) for column in sheet.columns]
-    account = [f"Read the file as {sheet.origin}, with the column names in row {top + 1}."]
+    notes = [Note("format", detail=f"{sheet.origin}, with the column names in row {top + 1}"), *sheet.notes]
     if top:
-        account.append(f"Left out {numbered(np.arange(top) + 1)}: above the column names.")
+        notes.append(Note("left_out", rows=np.arange(top) + 1, detail="above the column names"))
     if sheet.widths is not None and _has_row_names(columns, sheet.widths[top:]):
         headers = ["", *headers[:-1]]
         sheet.widths[top] += 1
-        account.append("Each row starts with a row number that has no column name, as R writes them.")
-    return RawTable(headers, _unique(headers), columns, np.arange(top + 1, sheet.height) + 1, sheet.separator, account)
+        notes.append(Note("row_names"))
+    return RawTable(headers, _unique(headers), columns, np.arange(top + 1, sheet.height) + 1, sheet.separator, notes)
 
 
 def _has_row_names(columns: list[pa.ChunkedArray], widths: np.ndarray) -> bool:
@@ -146,11 +225,13 @@ def _drop_notes(raw: RawTable) -> None:
         numeric = [j for j, cells in enumerate(below) if sum(map(looks_numeric, cells)) > sum(map(looks_wordy, cells))]
         words = sum(looks_wordy(row[j]) for j in numeric)
         recurs = any(looks_wordy(cell) and cell in below[j][2:] for j, cell in enumerate(row))
+        recurs |= any(shape_of(cell) in map(shape_of, below[j]) for j, cell in enumerate(row))
         lone = words == 1 and sum(map(looks_wordy, row)) == 1 and not all(row)
         ruled = "-" in "".join(row) and not any(cell.strip("-") for j, cell in enumerate(row) if j not in numeric)
         if recurs or any(map(looks_numeric, row)) or not (words >= 2 or lone or (ruled and len(numeric) > 1)):
             break
         notes += 1
+    raw.subheadings = {name: [row[j] for row in head[:notes]] for j, name in enumerate(raw.names)}
     raw.drop(np.arange(notes), "units or notes under the column names")
 
 
@@ -173,12 +254,9 @@ def _check_widths(raw: RawTable, all_widths: np.ndarray, width: int) -> None:
     # Some programs end a line at its last value. Then no full line ends in an empty field.
     ends_empty = raw.columns[named - 1].is_null().to_numpy() & ~short
     if short.any() and (short.all() or (short.sum() >= 3 and not ends_empty.any())):
-        raw.account.append(f"Took the fields that are absent from the end of {numbered(raw.rows[short])} as empty.")
+        raw.note("short_lines", rows=raw.rows[short])
         short[:] = False
     for row, count in zip(raw.rows[long | short].tolist(), widths[long | short].tolist(), strict=True):
         raw.misshapen[row] = (
             f"The line has {count} fields where the header has {width}, so its values may have slipped."
         )
-
-
-read_body = read_raw_table  # TODO: goes once profiling/ uses the new name

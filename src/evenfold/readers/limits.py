@@ -1,24 +1,32 @@
 """How large a table may be. Past a limit it is refused before the work starts."""
 
+from dataclasses import dataclass
+
 from ..errors import DataError
 
-MAX_BYTES = 2_000_000_000
-"""Of a file, and of what it unpacks to."""
-MAX_ROWS = 10_000_000
-MAX_COLUMNS = 5_000
-MAX_CELLS = 500_000_000
-"""Parquet can pack more cells into a small file than memory holds."""
+MAX_BYTES, MAX_ROWS, MAX_CELLS = 2_000_000_000, 10_000_000, 500_000_000
 MAX_CLASSES = 100
 
 
-def check_bytes(size: int) -> None:
-    _check(size, MAX_BYTES, "bytes, packed or unpacked", "Split it, or leave out rows or columns")
+@dataclass(frozen=True)
+class Limits:
+    bytes: int = MAX_BYTES
+    """Of a file, and of what it unpacks to."""
+    rows: int = MAX_ROWS
+    columns: int = 5_000
+    cells: int = MAX_CELLS
+
+    def check_bytes(self, size: int) -> None:
+        _check(size, self.bytes, "bytes, packed or unpacked", "Split it, or leave out rows or columns")
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        _check(rows, self.rows, "rows", "Split it, or take a sample")
+        _check(columns, self.columns, "columns", "Leave out those that the model does not need")
+        _check(rows * columns, self.cells, "cells", "Split it, or leave out rows or columns")
 
 
-def check_shape(rows: int, columns: int) -> None:
-    _check(rows, MAX_ROWS, "rows", "Split it, or take a sample")
-    _check(columns, MAX_COLUMNS, "columns", "Leave out those that the model does not need")
-    _check(rows * columns, MAX_CELLS, "cells", "Split it, or leave out rows or columns")
+DEFAULT_LIMITS = Limits()
+check_bytes = DEFAULT_LIMITS.check_bytes  # TODO: goes once traces.py uses DEFAULT_LIMITS
 
 
 def check_classes(classes: int) -> None:

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ..data.cells import listed
+from .notes import Note
+from .notes import counted as counted  # TODO: goes, with the next line, once all import them from notes
+from .notes import numbered as numbered
 
 
 @dataclass
@@ -18,16 +22,27 @@ class RawTable:
     columns: list[pa.ChunkedArray]
     rows: np.ndarray
     """Row numbers as a spreadsheet shows them."""
-    separator: str | None
-    account: list[str]
+    separator: str | None = None
+    notes: list[Note] = field(default_factory=list)
     misshapen: dict[int, str] = field(default_factory=dict)
     """By row number, why a row's cells may have slipped out of their columns."""
+    subheadings: dict[str, list[str]] = field(default_factory=dict)
+    """By column name, what stood between the name and the values, such as a unit."""
+    value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)
+    """By column name, the label of each code, as Stata and SPSS keep them."""
+
+    def note(self, kind: str, column: str | None = None, **facts: Any) -> None:
+        self.notes.append(Note(kind, column, **facts))
+
+    @property
+    def account(self) -> Any:  # TODO: goes once trace_windows.py calls note("said", detail=...)
+        return type("Account", (), {"append": staticmethod(lambda text: self.note("said", detail=text))})
 
     def drop(self, positions: Sequence[int] | np.ndarray, why: str) -> None:
         """Leave rows out. There is no other way to, so none goes unreported."""
         if not len(positions):
             return
-        self.account.append(f"Left out {numbered(self.rows[positions])}: {why}.")
+        self.note("left_out", rows=self.rows[positions], detail=why)
         kept = np.ones(len(self.rows), dtype=bool)
         kept[positions] = False
         self.rows = self.rows[kept]
@@ -36,21 +51,19 @@ class RawTable:
         for j, column in enumerate(self.columns):
             self.columns[j] = column.slice(start, len(self.rows)) if in_one_piece else column.filter(mask)
 
+    def labelled(self, j: int) -> pa.ChunkedArray:
+        """A column with its value labels in place of their codes."""
+        labels = self.value_labels.get(self.names[j], {})
+        return self.columns[j] if self.columns[j].type == pa.string() else replaced(self.columns[j], labels)
 
-def numbered(rows: Sequence[int] | np.ndarray, most: int = 50) -> str:
-    """Ascending row numbers for a sentence, such as "rows 2, 7-9"."""
-    rows = np.asarray(rows)
-    if len(rows) == 1:
-        return f"row {rows[0]}"
-    breaks = np.flatnonzero(np.diff(rows) != 1)
-    firsts, lasts = rows[np.r_[0, breaks + 1]][:most], rows[np.r_[breaks, -1]][:most]
-    spans = [f"{first}-{last}" if last > first else first for first, last in zip(firsts, lasts, strict=True)]
-    more = int((rows > lasts[-1]).sum())
-    return f"rows {listed(spans, most)}" + (f" and {more:,} more" if more else "")
+    def coded(self, j: int) -> pa.ChunkedArray:
+        """A column with the codes in place of their value labels."""
+        codes = {label: f"{code:.15g}" for code, label in self.value_labels.get(self.names[j], {}).items()}
+        return replaced(self.columns[j], codes) if self.columns[j].type == pa.string() else self.columns[j]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-Body = RawTable  # TODO: goes once profiling/ and frames.py use the new name
+def replaced(column: pa.ChunkedArray, texts: dict[Any, str]) -> pa.ChunkedArray:
+    if not texts:
+        return column
+    found = pc.take(pa.array(texts.values()), pc.index_in(column, pa.array(texts)))
+    return pc.coalesce(found, column.cast(pa.string()))

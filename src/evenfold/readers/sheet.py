@@ -1,14 +1,16 @@
 """A sheet's cells as they lie, before anything is known about where its table starts."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from .limits import check_shape
+from ..data.numerals import encoded
+from .notes import Note
+from .source import Source
 
 _BATCH_ROWS = 20_000
 
@@ -26,13 +28,26 @@ class Sheet:
     """How many fields each line of a text file has."""
     names: list[str] | None = None
     """The column names, where the format keeps them apart from the cells."""
+    value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
 
     @property
     def height(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
 
-def columns_of(records: Iterable[Sequence[str]]) -> tuple[list[pa.ChunkedArray], np.ndarray]:
+def typed_sheet(table: pa.Table, origin: str) -> Sheet:
+    return Sheet([_plain(column) for column in table.columns], origin, names=table.column_names)
+
+
+def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    as_text = column.type in (pa.large_string(), pa.string_view(), pa.null())
+    return column.cast(pa.string()) if as_text else column
+
+
+def columns_of(records: Iterable[Sequence[str]], source: Source) -> tuple[list[pa.ChunkedArray], np.ndarray]:
     """Turn rows of any lengths into columns, and give each row's length."""
     batches: list[list[pa.Array]] = []
     widths: list[int] = []
@@ -40,7 +55,7 @@ def columns_of(records: Iterable[Sequence[str]]) -> tuple[list[pa.ChunkedArray],
     while batch := list(islice(remaining, _BATCH_ROWS)):
         widths += map(len, batch)
         width = max(width, *widths[-len(batch) :])
-        check_shape(len(widths) - 1, width)
+        source.check_shape(len(widths) - 1, width)
         cells = [pa.array([cell or None for cell in column], pa.string()) for column in zip_longest(*batch)]
         batches.append(cells or [pa.nulls(len(batch), pa.string())])
     columns = [
@@ -57,14 +72,6 @@ def rows_of(columns: Sequence[pa.ChunkedArray], start: int, count: int) -> list[
     """A few rows of text columns, trimmed, with "" for an empty cell."""
     cells = [[(cell or "").strip() for cell in column.slice(start, count).to_pylist()] for column in columns]
     return [list(row) for row in zip(*cells, strict=True)]
-
-
-def encoded(column: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
-    """Each cell's position among the column's distinct values, and those values."""
-    if pa.types.is_nested(column.type) or not len(column):
-        return np.arange(len(column)), column.combine_chunks()
-    packed = column.dictionary_encode(null_encoding="encode").combine_chunks()
-    return packed.indices.to_numpy(), packed.dictionary
 
 
 def distinct(column: pa.ChunkedArray) -> tuple[np.ndarray, list[Any]]:

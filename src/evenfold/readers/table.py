@@ -1,9 +1,9 @@
 """Reading one file under a contract: bytes, sheets, a raw table, the contract's columns, values."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,14 @@ from .column_names import GROUP, LABEL, ColumnFinder, key, spellings
 from .features import FeatureReader, locate_features, only_column
 from .header import read_raw_table
 from .labels import read_groups, read_labels, too_few_classes
+from .limits import DEFAULT_LIMITS, Limits
 from .name_patterns import is_index_name, is_subject_name
-from .raw_table import RawTable, counted, numbered
+from .notes import Note, counted, numbered, sentences
+from .raw_table import RawTable
 from .time_and_site import read_sites, read_times
+
+if TYPE_CHECKING:
+    from .trace_windows import TraceFolder
 
 
 @dataclass(frozen=True)
@@ -31,31 +36,51 @@ class Table:
     extras: pd.DataFrame
     """The file's other columns, untouched: text, unless the file is Parquet."""
     ids: list[str]
-    """The extras that identify a row."""
+    """The extras that identify a row. To predict, that is any which the model has no other use for."""
     rows: np.ndarray
     """Row numbers as a spreadsheet shows them."""
     problems: Problems
     """Row position, column and what is wrong there. Empty in a table read to train."""
-    account: list[str]
+    notes: list[Note]
     """How the file was read, and all that was left out or converted."""
     time: pd.Series | None = None
     """datetime64[s], or float64 where the column holds numbers that are not dates. Some may be missing."""
     site: pd.Series | None = None
     """Text. Some may be missing."""
+    refused: Problems = field(default_factory=dict)
+    """Row position, feature and the text of a cell that `problems` speaks of."""
+
+    @property
+    def account(self) -> list[str]:
+        """The notes as the terminal shows them. They quote cells."""
+        return sentences(self.notes)
 
 
 def read_table(
-    path: Path,
+    source: Path | str | bytes | pa.Table,
     contract: Contract,
     *,
     purpose: Literal["train", "predict"] = "train",
     sheet: str | None = None,
+    encoding: str | None = None,
+    limits: Limits = DEFAULT_LIMITS,
+    headerless: bool = False,
+    partial: bool = False,
+    traces: "TraceFolder | None" = None,
 ) -> Table:
-    """Read a file, or raise DataError. To predict, bad rows stay in place and labels are optional."""
+    """Read a file or its content, or raise DataError. To predict, bad rows stay in place and labels are optional.
+
+    With `headerless`, rows that come without column names are taken to hold the features in their order. A `partial`
+    table is one of several, and may hold a single class.
+    """
     training = purpose == "train"
     named = spellings(contract)
     sought = {key(spelling): name for name, others in named.items() for spelling in others}
-    raw = read_raw_table(Path(path), sought, sheet)
+    sought |= {key(name): name for feature in contract.features for name in feature.between or ()}
+    names = contract.feature_names if headerless else None
+    raw = read_raw_table(source, sought, sheet, encoding=encoding, limits=limits, default_names=names)
+    if traces:
+        traces.add_measures(raw, contract, training)
     finder = ColumnFinder(raw, [*(s for others in named.values() for s in others), *contract.ids, *contract.never])
     found = locate_features(raw, finder, contract)
     taken = {j for columns in found.values() for j in columns}
@@ -68,18 +93,18 @@ def read_table(
     group, group_columns = None, []
     if stated := contract.group:
         direct = spare(*stated.aliases)
-        source = [] if direct else spare(stated.column)
-        if group_columns := direct or source or spare(GROUP):
+        patterned = [] if direct else spare(stated.column)
+        if group_columns := direct or patterned or spare(GROUP):
             j = only_column(raw, group_columns, f"the {stated.noun}")
-            group = read_groups(raw, j, stated, stated.patterns if source else (), strict=training)
+            group = read_groups(raw, j, stated, stated.patterns if patterned else (), strict=training)
         elif training:
             placed = taken.union(*map(finder.find, (*contract.ids, *contract.never)))
             _refuse_renamed_group(stated, [name for j, name in enumerate(raw.names) if j not in placed])
-            raw.account.append(f"There is no column {stated.column} to tell each row's {stated.noun}.")
+            raw.note("no_groups", stated.column, detail=stated.noun)
 
     time = site = None
     if contract.time and (columns := finder.find(contract.time.column, *contract.time.aliases)):
-        time = read_times(raw, columns[0], contract.time)
+        time = read_times(raw, columns[0], contract.time, contract.date_order)
     if contract.site and (columns := finder.find(contract.site.column, *contract.site.aliases)):
         site = read_sites(raw, columns[0], contract.site)
     reader = FeatureReader(raw, finder, contract, found)
@@ -91,7 +116,7 @@ def read_table(
         raw.drop(empty, "a label, but no value of any feature")
         features, label, group, time, site = (_without(part, empty) for part in (features, label, group, time, site))
     _refuse_if_unfit(problems, raw.rows, training)
-    if training and label is not None and label.nunique() < 2:
+    if training and not partial and label is not None and label.nunique() < 2:
         raise too_few_classes(contract.label.column, list(label.unique()))
 
     read = {*reader.used.values(), *(label_columns[:1] if label is not None else ())}
@@ -99,15 +124,24 @@ def read_table(
     identifying = {*group_columns, *(j for name in contract.ids for j in finder.find(name))}
     identifying |= {j for j in others if is_index_name(raw.headers[j])}
     leaking = [j for name in contract.never for j in spare(name) if j in others]
+    if not training:
+        has_a_use = {*taken, *leaking, *label_columns, *reader.consulted}
+        identifying |= {j for j in others if j not in has_a_use and _could_identify(raw.columns[j])}
     roles = [j for role in (contract.time, contract.site) if role for j in finder.find(role.column, *role.aliases)]
-    _account_for_columns(raw, leaking, [j for j in others if j not in {*leaking, *group_columns, *roles}])
+    _account_for_columns(
+        raw, leaking, [j for j in others if j not in {*leaking, *group_columns, *roles, *reader.consulted}]
+    )
     if problems:
-        raw.account.append(f"Cannot use {numbered(raw.rows[list(problems)])}, for the reasons given with each.")
-    raw.account.append(f"Kept {counted(len(raw.rows), 'row')} and {counted(features.shape[1], 'feature')}.")
+        raw.note("unusable", rows=raw.rows[list(problems)])
+    raw.note("kept", detail=f"{counted(len(raw.rows), 'row')} and {counted(features.shape[1], 'feature')}")
     extras = pa.table({raw.names[j]: raw.columns[j] for j in others}).to_pandas(types_mapper=_exact_integers)
     ids = [raw.names[j] for j in others if j in identifying]
     extras = extras.reindex(features.index)
-    return Table(features, label, group, extras, ids, raw.rows, problems, raw.account, time, site)
+    return Table(features, label, group, extras, ids, raw.rows, problems, raw.notes, time, site, reader.refused)
+
+
+def _could_identify(column: pa.ChunkedArray) -> bool:
+    return column.null_count < len(column) and not pa.types.is_nested(column.type)
 
 
 def _refuse_renamed_group(group: Group, spare: list[str]) -> None:
@@ -137,7 +171,7 @@ def _label(
             others = f" (or {listed(contract.label.aliases)})" if contract.label.aliases else ""
             raise DataError(
                 f"Training needs the label column {name}{others}, which the file lacks. {finder.hint(name)} "
-                "Set label.column in the contract, or use `evenfold predict` to score a file without labels."
+                "Set `label.column` in the contract, or use `evenfold predict` to score a file without labels."
             )
         return None
     try:
@@ -145,7 +179,7 @@ def _label(
     except DataError as error:
         if training:
             raise
-        raw.account.append(f"Ignored the labels. {error}")
+        raw.note("labels_ignored", name, cells=[str(error).partition(", which is not")[0]])
         return None
     if not training:
         return label if label.notna().any() else None
@@ -176,7 +210,7 @@ def _refuse_if_unfit(problems: Problems, rows: np.ndarray, training: bool) -> No
     advice = (
         "The file seems to be standardised, rescaled or in other units: give the values as they were measured."
         if as_a_whole and "impossible" in examples[0]
-        else "Correct or empty those cells, or change `possible`, `missing`, `limits` or `kind` in the contract."
+        else "Correct or empty those cells. Or change `possible`, `missing`, `limits` or `kind` in the contract."
     )
     raise DataError(
         f"Impossible or unreadable values in {len(problems):,} of {counted(len(rows), 'row')} "
@@ -186,7 +220,6 @@ def _refuse_if_unfit(problems: Problems, rows: np.ndarray, training: bool) -> No
 
 def _account_for_columns(raw: RawTable, leaking: list[int], unused: list[int]) -> None:
     if leaking:
-        names = listed((raw.names[j] for j in sorted(set(leaking))), 30)
-        raw.account.append(f"Left out of the features, for giving the label away: {names}.")
+        raw.note("never", detail=listed((raw.names[j] for j in sorted(set(leaking))), 30))
     if unused:
-        raw.account.append(f"Not features under the contract: {listed((raw.names[j] for j in unused), 30)}.")
+        raw.note("unused", detail=listed((raw.names[j] for j in unused), 30))

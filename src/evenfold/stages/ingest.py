@@ -1,29 +1,42 @@
 """ingest: check the settings, read the table under its contract, and account for what was done to it."""
 
-import tempfile
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from ..config import EXAMPLE_SOURCE, require_classes
+from ..config import EXAMPLE_SOURCE, LOG_SOURCE, TRACE_EXAMPLES, require_classes
+from ..data.cells import listed
 from ..data.contract import Contract
+from ..data.numerals import read_numbers
+from ..data.rules import inconsistencies
 from ..errors import DataError, SettingsError
 from ..files import digest, write_json, write_text
+from ..models.encoding import columns_of
 from ..profiling.audit import audit
 from ..project import Project
 from ..readers.contracts import load_contract
 from ..readers.example import find_ctg, synthetic_ctg
+from ..readers.joining import files_at, join_tables, row_offsets
+from ..readers.labels import too_few_classes
+from ..readers.notes import counted, numbered, sentences
 from ..readers.table import Table, read_table
 from ..search.checks import check_settings
 from ..search.versions import code_digest, library_versions
 from ..template import package_files
 from .outputs import Ingested, write_frame
 
+if TYPE_CHECKING:
+    from ..readers.trace_windows import TraceFolder
+
 DEMO_NOTICE = (
     "SYNTHETIC DEMO: the CTG workbook was not found, so this run uses made-up rows and says nothing about real "
     "patients. For the real model, put the UCI Cardiotocography workbook at data/raw/CTG.xls and run again."
 )
+_DEMO, _LOG, _TEST = "Made-up rows", "The prediction log", "Test file"
 
 
 def run(project: Project) -> None:
@@ -32,83 +45,142 @@ def run(project: Project) -> None:
     check_settings(settings.tune, contract.classes)
     require_classes({"register.recall_floor": list(settings.registry.recall_floor)}, contract.classes)
 
-    source = _locate(project)
-    tables = [read_table(source, contract, sheet=settings.data.sheet) if source else _stand_in(contract)]
-    notes, findings = list(tables[0].account), audit(tables[0], contract)
-    if settings.data.test_source:
-        tables.append(read_table(_existing(project, "test_source", settings.data.test_source), contract))
-        notes += [f"Test file: {note}" for note in tables[1].account]
-    subgroups = pd.concat([_subgroups(table, settings.evaluate.subgroups) for table in tables], ignore_index=True)
+    example, traces = _trace_source(project)
+    parts = _training_tables(project, contract, example, traces)
+    training = join_tables(parts, contract)
+    assert training.label is not None
+    if training.label.nunique() < 2:
+        raise too_few_classes(contract.label.column, list(training.label.unique()))
+    findings, names = _findings(training, parts, contract), list(parts)
+    whole = training
+    if name := settings.data.test_source:
+        tests = _read_files(project, contract, _files(project, "test_source", name), traces)
+        whole = join_tables({"data.source": training, "data.test_source": join_tables(tests, contract)}, contract)
+        parts |= {_TEST + f" {name}" * (len(tests) > 1): table for name, table in tests.items()}
+    side_columns = _side_columns(whole, project)
 
-    ingested = _join(contract, tables)
-    ingested.save(project)
-    write_frame(project.work("account/subgroups.parquet"), subgroups)
-    demo_notice = None if source else DEMO_NOTICE
-    account = {
-        "file": source.name if source else None,
-        "demo": demo_notice,
-        "notes": notes,
-        "findings": findings,
-    }
+    Ingested(contract, whole.features, _rows(whole, parts, len(training.rows))).save(project)
+    write_frame(project.work("account/subgroups.parquet"), side_columns)
+
+    def notes(cells: bool) -> list[str]:
+        prefixes = {name: "" if [name] == names else f"{name}: " for name in parts}
+        return [prefixes[name] + line for name, table in parts.items() for line in sentences(table.notes, cells)]
+
+    demo = DEMO_NOTICE if _DEMO in parts else None
+    account = {"file": None if demo else listed(names), "demo": demo, "notes": notes(False), "findings": findings}
     write_json(project.work("account/account.json"), account)
     # DVC cannot watch libraries or an installed package, so the later stages depend on these digests.
     write_text(project.work("package.txt"), digest(package_files("**/*.py", "report/templates/*")))
     write_json(project.work("code.json"), {"digest": code_digest(settings.tune.families), **library_versions()})
-    print(*filter(None, [demo_notice, *notes, *findings]), sep="\n")
+    print(*filter(None, [demo, *notes(True), *findings, traces and traces.summary()]), sep="\n")
 
 
-def _locate(project: Project) -> Path | None:
-    source = project.settings.data.source
-    if source == EXAMPLE_SOURCE:
-        return find_ctg(project.home / "data" / "raw")
-    return _existing(project, "source", source)
+def _trace_source(project: Project) -> tuple[Path | None, "TraceFolder | None"]:
+    data = project.settings.data
+    if not (data.traces or data.source in TRACE_EXAMPLES):
+        return None, None
+    from .traces import locate
+
+    return locate(project)
 
 
-def _existing(project: Project, key: str, name: str) -> Path:
-    path = project.home / Path(name).expanduser()
-    if not path.is_file():
-        raise SettingsError(f"data.{key}: there is no file {path}")
-    return path
+def _training_tables(
+    project: Project, contract: Contract, example: Path | None, traces: "TraceFolder | None"
+) -> dict[str, Table]:
+    sources, paths, parts = project.settings.data.sources, [], {}
+    for name in sources:
+        if name == EXAMPLE_SOURCE:
+            if workbook := find_ctg(project.home / "data" / "raw"):
+                paths.append(workbook)
+            elif len(sources) > 1:
+                raise SettingsError("data.source: the CTG workbook was not found. Put it at data/raw/CTG.xls.")
+            else:
+                parts[_DEMO] = read_table(synthetic_ctg().to_csv(index=False).encode(), contract)
+        elif name != LOG_SOURCE:
+            paths += [example] if example else _files(project, "source", name)
+    if test := project.settings.data.test_source:  # A folder may hold the test file too.
+        tests = {path.resolve() for path in _files(project, "test_source", test)}
+        paths = [path for path in paths if path.resolve() not in tests] or paths
+    parts |= _read_files(project, contract, paths, traces, project.settings.data.sheet)
+    if LOG_SOURCE in sources:
+        from ..monitoring.labelled import labelled_table
+
+        if logged := labelled_table(project, contract):
+            ungrouped = any(table.group is None for table in parts.values())
+            parts[_LOG] = replace(logged, group=None) if ungrouped else logged
+        elif parts:
+            print(f"{_LOG} has no case with an outcome yet.")
+        else:
+            raise DataError(f"{_LOG} has no case with an outcome yet. Add some with `evenfold outcomes FILE`.")
+    return parts
 
 
-def _stand_in(contract: Contract) -> Table:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "synthetic.csv")
-        synthetic_ctg().to_csv(path, index=False)
-        return read_table(path, contract)
+def _files(project: Project, key: str, name: str) -> list[Path]:
+    if not (paths := files_at(project.home, name)):
+        path = project.home / Path(name).expanduser()
+        raise SettingsError(f"data.{key}: there is no {'table in' if path.is_dir() else 'file'} {path}")
+    return paths
 
 
-def _subgroups(table: Table, names: tuple[str, ...]) -> pd.DataFrame:
-    columns = {**dict(table.extras.items()), **dict(table.features.items())}
-    for name in names:
-        if name not in columns:
-            raise SettingsError(f"evaluate.subgroups: the table has no column '{name}'")
-        if name in table.ids:
-            raise SettingsError(f"evaluate.subgroups: '{name}' identifies rows, and the report holds no identifiers")
-    chosen = pd.DataFrame({name: columns[name] for name in names})
-    return chosen.astype(dict.fromkeys(chosen.select_dtypes(exclude="number"), "str"))
+def _read_files(
+    project: Project, contract: Contract, paths: list[Path], traces: "TraceFolder | None", sheet: str | None = None
+) -> dict[str, Table]:
+    """By each file's name, with as many of its folders as it takes to tell them apart."""
+    paths, tables = list({path.resolve(): path for path in paths}.values()), {}
+    depth = 1
+    while len({path.parts[-depth:] for path in paths}) < len(paths):
+        depth += 1
+    options: dict[str, Any] = {"sheet": sheet, "encoding": project.settings.data.encoding, "traces": traces}
+    several = len(paths) > 1 or len(project.settings.data.sources) > 1 or project.settings.data.test_source
+    for path in paths:
+        name = "/".join(path.parts[-depth:])
+        try:
+            tables[name] = read_table(path, contract, partial=bool(several), **options)
+        except DataError as error:
+            raise DataError(f"{name}: {error}" if several else str(error)) from None
+    return tables
 
 
-def _join(contract: Contract, tables: list[Table]) -> Ingested:
-    rows = pd.DataFrame(
-        {
-            "label": np.concatenate([table.label.cat.codes for table in tables if table.label is not None]),
-            "file_row": np.concatenate([table.rows for table in tables]),
-            "held_out": np.repeat([False, True][: len(tables)], [len(table.rows) for table in tables]),
-        }
-    )
-    groups = [table.group for table in tables if table.group is not None]
-    if len(groups) == len(tables):
-        rows["group"] = pd.concat(groups, ignore_index=True)
-    elif groups:
-        raise DataError("Only one of data.source and data.test_source names the groups. Both must, or neither.")
-    for role, columns in (("time", [t.time for t in tables]), ("site", [t.site for t in tables])):
-        if known := [column for column in columns if column is not None]:
-            if len({column.dtype for column in known}) > 1:
-                raise DataError(f"{known[0].name} holds dates in one file, and other numbers in another.")
-            parts = [
-                known[0][:0].reindex(t.features.index) if c is None else c for t, c in zip(tables, columns, strict=True)
-            ]
-            rows[role] = pd.concat(parts, ignore_index=True)
-    features = pd.concat([table.features for table in tables], ignore_index=True)
-    return Ingested(contract, features, rows)
+def _findings(table: Table, parts: dict[str, Table], contract: Contract) -> list[str]:
+    findings = audit(table, contract)
+    if rows := sorted(inconsistencies(contract, columns_of(table.features))):
+        findings.append(
+            f"The contract's `consistent` or `whole` rules out {counted(len(rows), 'training row')} "
+            f"({numbered(table.rows[rows], 8)}). Such rows are not assessed, and count as misses. Correct them, or "
+            "loosen the contract if they are real."
+        )
+    if findings and len(parts) > 1:
+        starts = listed(f"{name} from {at + 1}" for name, at in zip(parts, row_offsets([*parts.values()]), strict=True))
+        findings.append(f"These findings number the rows through all files: {starts}.")
+    return findings
+
+
+def _side_columns(table: Table, project: Project) -> pd.DataFrame:
+    """Those that `evaluate` breaks the results down by, or compares the model with."""
+    columns, chosen = {**dict(table.extras.items()), **dict(table.features.items())}, {}
+    for key in ("subgroups", "compare"):
+        for name in getattr(project.settings.evaluate, key):
+            if name not in columns:
+                raise SettingsError(f"evaluate.{key}: the table has no column '{name}'")
+            if name in table.ids:
+                raise SettingsError(f"evaluate.{key}: '{name}' identifies rows, and the report holds no identifiers")
+            chosen[name] = cells = columns[name] if columns[name].dtype.kind in "fiu" else columns[name].astype("str")
+            if key == "compare" and cells.dtype == "str":
+                numbers = read_numbers(pa.chunked_array([cells.to_numpy(object, na_value=None)], pa.string()), None)
+                chosen[name] = cells if numbers.faults else pd.Series(numbers.values)
+    return pd.DataFrame(chosen)
+
+
+def _rows(table: Table, parts: dict[str, Table], trained_on: int) -> pd.DataFrame:
+    assert table.label is not None
+    columns = {
+        "label": table.label.cat.codes,
+        "file_row": np.concatenate([part.rows for part in parts.values()]),
+        "held_out": np.arange(len(table.rows)) >= trained_on,
+        "group": table.group,
+        "time": table.time,
+        "site": table.site,
+    }
+    if len(next(iter(parts.values())).rows) < trained_on:
+        columns["file"] = np.repeat(list(parts), [len(part.rows) for part in parts.values()])
+    return pd.DataFrame({name: column for name, column in columns.items() if column is not None})
