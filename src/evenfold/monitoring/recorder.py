@@ -55,7 +55,7 @@ class Recorder:
         """Cases that were answered and will never be stored."""
         self._waiting: deque[_Request] = deque()
         self._accepted = self._finished = 0  # each is written by one thread
-        self._trouble, self._closing = "", threading.Event()
+        self.trouble, self._closing = "", threading.Event()
         self._writer = threading.Thread(target=self._keep_writing, daemon=True)
         self._writer.start()
 
@@ -143,9 +143,9 @@ class Recorder:
                 yield fixed | {"case_id": case_id, "inputs": next(inputs), "answer": answer}
 
     def _report(self, trouble: str) -> None:
-        if trouble != self._trouble:
+        if trouble != self.trouble:
             terminal.warning("%s", trouble or "The prediction log is being written again.")
-        self._trouble = trouble
+        self.trouble = trouble
 
 
 def _text(cell: Any) -> str:
