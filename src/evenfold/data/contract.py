@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from typing import Any, Literal, Self
 
-import yaml
 from pydantic import Field, model_validator
 
 from ..schema import Strict
+from . import contract_yaml
 from .dates import DateOrder
 from .formulas import kinds_in, names_in
 from .units import SECONDS, plain_unit
@@ -243,33 +243,13 @@ class Contract(Strict):
 
     @staticmethod
     def _load(content: bytes) -> Any:
-        return yaml.load(content, _Loader)
+        return contract_yaml.load(content)
 
     def to_yaml(self) -> str:
         """The contract as a person would write it: one line for each plain feature, and no defaults."""
         content = self.model_dump(mode="json", exclude_defaults=True)
         content |= {role: content[role]["column"] for role in ("time", "site") if len(content.get(role, ())) == 1}
-        return yaml.dump(
-            content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110
-        )
-
-
-class _Loader(yaml.SafeLoader):
-    """Names and codes stay as they are written, be they yes, 08 or 250.10. Each key's type converts the rest."""
-
-    yaml_implicit_resolvers = {}
-
-
-for _tag, _pattern in {"null": "~|null|Null|NULL|", "int": "0|-?[1-9][0-9]*", "merge": "<<"}.items():
-    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
-
-
-class _Dumper(yaml.SafeDumper):
-    def analyze_scalar(self, scalar: str) -> yaml.emitter.ScalarAnalysis:
-        # Only double quotes bring back every line break as it was.
-        analysis = super().analyze_scalar(scalar)
-        analysis.allow_single_quoted &= scalar.isprintable()
-        return analysis
+        return contract_yaml.dump(content)
 
 
 def _once(names: list[str], fault: str) -> None:

@@ -8,16 +8,15 @@ import pyarrow as pa
 
 from ..data.cells import NO_VALUES, Problems, bound_and_round, level_of, listed, shown
 from ..data.contract import Contract, Feature
-from ..data.dates import DateOrder, read_dates
 from ..data.formulas import evaluate, names_in
 from ..data.letter_case import case_slips, respelt
-from ..data.numerals import Numbers, decimal_mark, encoded, read_numbers
+from ..data.numerals import Numbers, decimal_mark, read_numbers
 from ..data.units import SECONDS, plain_unit
 from ..errors import DataError
 from .column_names import ColumnFinder
+from .columns import dates_of, levels_of, only_column
 from .notes import counted
 from .raw_table import RawTable
-from .sheet import distinct
 from .units import check_unit
 
 
@@ -223,41 +222,6 @@ class FeatureReader:
 
     def _fault(self, position: int, name: str, message: str) -> None:
         self.problems.setdefault(position, {})[name] = message
-
-
-def only_column(raw: RawTable, columns: list[int], name: str) -> int:
-    """One of several columns that go by one name, provided that they agree."""
-    first = raw.columns[columns[0]]
-    if not all(first.equals(raw.columns[j]) for j in columns[1:]):
-        raise DataError(
-            f"The columns {listed(repr(raw.names[j]) for j in columns)} could each be {name}, and they differ. "
-            "Rename or remove all but one."
-        )
-    return columns[0]
-
-
-def levels_of(column: pa.ChunkedArray) -> tuple[pd.Categorical, dict[int, str]]:
-    """A column as categories, and by position the cells that cannot be one."""
-    codes, cells = distinct(column)
-    levels: list[str | None] = []
-    faults = {}
-    for code, cell in enumerate(cells):
-        try:
-            levels.append(level_of(cell))
-        except ValueError as cause:  # Nested cells, each of which has a code of its own.
-            levels.append(None)
-            faults[code] = str(cause)
-    return pd.Categorical(pd.array(levels, dtype="str")).take(codes), faults
-
-
-def dates_of(column: pa.ChunkedArray, order: DateOrder | None) -> tuple[np.ndarray, np.ndarray]:
-    """A column as dates, and which of its cells could have the day or the month first."""
-    if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
-        return column.to_numpy().astype("datetime64[s]"), np.zeros(len(column), dtype=bool)
-    codes, cells = encoded(column)
-    text = cells if cells.type == pa.string() else [str(level_of(str(cell))) for cell in cells.to_pylist()]
-    dates, doubtful = read_dates(pd.Series(text, dtype="str"), order)
-    return dates[codes], doubtful[codes]
 
 
 def _are_counts(values: np.ndarray) -> bool:

@@ -1,4 +1,4 @@
-"""From sheets to a raw table: which sheet, which row names the columns, and which rows are not data."""
+"""From sheets to a raw table: which sheet holds it, and which row names the columns."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..data.cells import listed
 from ..data.numerals import looks_numeric, looks_wordy
@@ -18,6 +17,7 @@ from .formats import read_sheets
 from .limits import DEFAULT_LIMITS, Limits
 from .notes import Note
 from .raw_table import RawTable
+from .rows import check_widths, drop_blank_rows, drop_empty_columns, drop_subheadings, rows_that_read
 from .sheet import Sheet, rows_of, typed_sheet
 from .source import Source
 from .workbooks import SheetError
@@ -52,18 +52,20 @@ def read_raw_table(
         raw = RawTable(headers, _unique(headers), sheet.columns, np.arange(sheet.height) + 2)
         raw.notes = [Note("format", detail=sheet.origin), *sheet.notes]
         raw.value_labels = {tidy(name): labels for name, labels in sheet.value_labels.items()}
-    elif default_names and (not found or _is_data(sheet, top)):
+    elif default_names and (not found or _holds_values(sheet, top)):
         raw = _under_names(sheet, default_names)
     else:
         _refuse_rows_without_names(sheet, top)
         raw = _below_header(sheet, top)
-        _drop_blank_and_repeated(raw, rows_of(sheet.columns, top, 1)[0], sheet)
-        _drop_notes(raw)
-        _drop_unused_columns(raw)
+        header, sheet.columns = rows_of(sheet.columns, top, 1)[0], []  # The raw table alone now holds the cells.
+        drop_blank_rows(raw)
+        raw.drop(rows_that_read(raw, header), "the column names again")
+        drop_subheadings(raw)
+        drop_empty_columns(raw)
         used = [j for j, name in enumerate(raw.headers) if whole or _meaning(name, sought)]
         drop_footer(raw, used)
         if sheet.widths is not None:
-            _check_widths(raw, sheet.widths, int(sheet.widths[top]))
+            check_widths(raw, sheet.widths, int(sheet.widths[top]))
     if not len(raw.rows):
         raise DataError("The table has no rows below its column names.")
     return raw
@@ -108,12 +110,11 @@ def _choose_sheet(sheets: list[Sheet], sought: Mapping[str, str], whole: bool) -
     return sheet, top, found
 
 
-def _is_data(sheet: Sheet, position: int) -> bool:
-    """Whether a row is like those below it, which column names and titles are not."""
-    row, *below = rows_of(sheet.columns, position, 50)
-    below = [other for other in below if other != row]
+def _is_data(row: list[str], others: list[list[str]]) -> bool:
+    """Whether a row is like the others, which column names and titles are not."""
+    others = [other for other in others if other != row]
     numbers, recurring = [], 0
-    for cell, cells in zip(row, zip(*below, strict=True) if below else [()] * len(row), strict=True):
+    for cell, cells in zip(row, zip(*others, strict=True) if others else [()] * len(row), strict=True):
         if looks_numeric(cell):
             numbers.append(cell)
         elif looks_wordy(cell) and sum(map(looks_numeric, cells)) > max(1, 4 * sum(map(looks_wordy, cells))):
@@ -126,8 +127,13 @@ def _is_data(sheet: Sheet, position: int) -> bool:
     return recurring + (0 if ordered and not recurring else len(numbers)) > len(row) / 2
 
 
+def _holds_values(sheet: Sheet, top: int) -> bool:
+    rows = rows_of(sheet.columns, 0, top + 50)
+    return _is_data(rows[top], rows[top + 1 :] if len(rows) > top + 5 else rows)
+
+
 def _refuse_rows_without_names(sheet: Sheet, top: int) -> None:
-    if _is_data(sheet, top):
+    if _holds_values(sheet, top):
         raise DataError(
             f"The table has no header: row {top + 1} holds values, like the rows around it. "
             "Add a first row that names the columns."
@@ -136,10 +142,7 @@ def _refuse_rows_without_names(sheet: Sheet, top: int) -> None:
     kinds = {tuple(map(looks_numeric, row)) for row in below}
     for i, row in enumerate(rows_of(sheet.columns, 0, top)):
         filled = all(cell for cell, name in zip(row, header, strict=True) if name)
-        others = Sheet(
-            [pa.chunked_array([*c.slice(i, 1).chunks, *c.slice(top + 1, 50).chunks]) for c in sheet.columns], ""
-        )
-        if (filled or tuple(map(looks_numeric, row)) in kinds) and _is_data(others, 0):
+        if (filled or tuple(map(looks_numeric, row)) in kinds) and _is_data(row, below):
             raise DataError(
                 f"Row {i + 1} holds values, but lies above the column names in row {top + 1}. "
                 "Move the names to the top, or delete what is above them."
@@ -154,9 +157,9 @@ def _under_names(sheet: Sheet, names: list[str]) -> RawTable:
             "Copy the row of column names along with it, or copy just the model's columns."
         )
     raw.note("format", detail=f"{sheet.origin}, with the model's columns in their order")
-    raw.drop(_rows_that_read(raw, [""] * len(names)), "blank")
+    drop_blank_rows(raw)
     if sheet.widths is not None:
-        _check_widths(raw, sheet.widths, len(names))
+        check_widths(raw, sheet.widths, len(names))
     return raw
 
 
@@ -196,67 +199,3 @@ def _unique(headers: list[str]) -> list[str]:
             taken.add(name)
         names.append(name)
     return names
-
-
-def _rows_that_read(raw: RawTable, cells: list[str]) -> np.ndarray:
-    """Positions of the rows that hold just these cells. Each column is asked only about the rows still left."""
-    positions = np.arange(len(raw.rows))
-    for column, cell in zip(raw.columns, cells, strict=True):
-        if not len(positions):
-            break
-        part = column if len(positions) == len(column) else column.take(positions)
-        same = pc.equal(pc.utf8_trim(part, " \t\xa0\ufeff"), cell).fill_null(not cell)
-        positions = positions[same.to_numpy()]
-    return positions
-
-
-def _drop_blank_and_repeated(raw: RawTable, header: list[str], sheet: Sheet) -> None:
-    sheet.columns = []  # From here on the raw alone holds the cells, so that it can free them.
-    raw.drop(_rows_that_read(raw, [""] * len(header)), "blank")
-    raw.drop(_rows_that_read(raw, header), "the column names again")
-
-
-def _drop_notes(raw: RawTable) -> None:
-    """Units or descriptions under the header: words above the numbers, and nothing that data rows have."""
-    head = rows_of(raw.columns, 0, 30)
-    notes = 0
-    while notes < min(3, len(head) - 1):
-        row, below = head[notes], list(zip(*head[notes + 1 :], strict=True))
-        numeric = [j for j, cells in enumerate(below) if sum(map(looks_numeric, cells)) > sum(map(looks_wordy, cells))]
-        words = sum(looks_wordy(row[j]) for j in numeric)
-        recurs = any(looks_wordy(cell) and cell in below[j][2:] for j, cell in enumerate(row))
-        recurs |= any(shape_of(cell) in map(shape_of, below[j]) for j, cell in enumerate(row))
-        lone = words == 1 and sum(map(looks_wordy, row)) == 1 and not all(row)
-        ruled = "-" in "".join(row) and not any(cell.strip("-") for j, cell in enumerate(row) if j not in numeric)
-        if recurs or any(map(looks_numeric, row)) or not (words >= 2 or lone or (ruled and len(numeric) > 1)):
-            break
-        notes += 1
-    raw.subheadings = {name: [row[j] for row in head[:notes]] for j, name in enumerate(raw.names)}
-    raw.drop(np.arange(notes), "units or notes under the column names")
-
-
-def _drop_unused_columns(raw: RawTable) -> None:
-    used = [j for j, column in enumerate(raw.columns) if raw.headers[j] or column.null_count < len(column)]
-    raw.headers, raw.names = [raw.headers[j] for j in used], [raw.names[j] for j in used]
-    raw.columns = [raw.columns[j] for j in used]
-
-
-def _check_widths(raw: RawTable, all_widths: np.ndarray, width: int) -> None:
-    """In a line with a field too many or too few, the values may stand under the wrong names."""
-    widths = all_widths[raw.rows - 1]
-    if (widths == width).all() or not raw.columns:
-        return
-    named = max((j + 1 for j, header in enumerate(raw.headers) if header), default=width)
-    long = np.zeros(len(widths), dtype=bool)
-    for column in raw.columns[named:]:
-        long |= column.is_valid().to_numpy() & (widths > width)
-    short = widths < named
-    # Some programs end a line at its last value. Then no full line ends in an empty field.
-    ends_empty = raw.columns[named - 1].is_null().to_numpy() & ~short
-    if short.any() and (short.all() or (short.sum() >= 3 and not ends_empty.any())):
-        raw.note("short_lines", rows=raw.rows[short])
-        short[:] = False
-    for row, count in zip(raw.rows[long | short].tolist(), widths[long | short].tolist(), strict=True):
-        raw.misshapen[row] = (
-            f"The line has {count} fields where the header has {width}, so its values may have slipped."
-        )

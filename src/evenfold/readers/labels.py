@@ -11,7 +11,7 @@ from ..data.cells import level_of, listed, shown
 from ..data.contract import Group, Label
 from ..data.letter_case import loosely
 from ..errors import DataError
-from .features import levels_of
+from .columns import levels_of
 from .notes import counted, numbered
 from .raw_table import RawTable
 from .sheet import distinct

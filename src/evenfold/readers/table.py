@@ -13,7 +13,8 @@ from ..data.cells import NO_VALUES, Problems, listed
 from ..data.contract import Contract, Group
 from ..errors import DataError
 from .column_names import GROUP, LABEL, ColumnFinder, key, spellings
-from .features import FeatureReader, locate_features, only_column
+from .columns import only_column
+from .features import FeatureReader, locate_features
 from .header import read_raw_table
 from .labels import read_groups, read_labels, too_few_classes
 from .limits import DEFAULT_LIMITS, Limits

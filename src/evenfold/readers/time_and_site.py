@@ -8,7 +8,7 @@ from ..data.contract import Site, Time
 from ..data.dates import DateOrder
 from ..data.letter_case import case_slips, respelt
 from ..data.numerals import read_numbers
-from .features import dates_of, levels_of
+from .columns import dates_of, levels_of
 from .raw_table import RawTable
 
 
