@@ -12,6 +12,7 @@ jobs:
   retrain:
     runs-on: ubuntu-latest
     env:
+      EVENFOLD_NO_DEMO: "1" # fail if the data is not to be had, rather than register the synthetic demo
       # Without these secrets the store is the runner's own, and is gone when the job ends.
       MLFLOW_TRACKING_URI: ${{ secrets.MLFLOW_TRACKING_URI }}
       MLFLOW_TRACKING_TOKEN: ${{ secrets.MLFLOW_TRACKING_TOKEN }}

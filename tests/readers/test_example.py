@@ -1,11 +1,14 @@
 import shutil
 import threading
+import zipfile
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.model_selection import GroupKFold, cross_val_score
+from support import free_port
 
+from evenfold.errors import DataError
 from evenfold.readers import example
 
 
@@ -19,7 +22,8 @@ def served(tmp_path, monkeypatch):
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setattr(example, "CTG_URL", f"http://127.0.0.1:{server.server_port}/offered")
+        urls = [f"http://127.0.0.1:{server.server_port}/{name}" for name in ("offered.zip", "offered")]
+        monkeypatch.setattr(example, "CTG_URLS", urls)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("EVENFOLD_OFFLINE", raising=False)
         monkeypatch.delenv("EVENFOLD_DATA", raising=False)
@@ -40,6 +44,28 @@ def test_only_the_right_table_is_kept(served, tmp_path, monkeypatch):
     assert example.find_ctg(raw) is None
     monkeypatch.delenv("EVENFOLD_OFFLINE")
     assert example.find_ctg(raw).read_bytes() == served.read_bytes()
+
+
+def test_the_archives_zip_is_unpacked(served, tmp_path, monkeypatch):
+    made = example.synthetic_ctg(patients=10)
+    sizes = dict(zip(example.CTG_CLASS_SIZES, made.NSP.value_counts().sort_index(), strict=True))
+    monkeypatch.setattr(example, "CTG_CLASS_SIZES", sizes)
+    monkeypatch.setattr(example, "CTG_PATIENTS", 10)
+    with zipfile.ZipFile(served.with_suffix(".zip"), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("CTG.xls", made.to_csv(index=False))
+    assert example.find_ctg(tmp_path / "raw").read_text() == made.to_csv(index=False)
+
+
+def test_a_failed_download_says_why_and_can_forbid_the_demo(served, tmp_path, monkeypatch, capsys):
+    with zipfile.ZipFile(served.with_suffix(".zip"), "w") as archive:
+        archive.writestr("other.txt", "")
+    monkeypatch.setattr(example, "CTG_URLS", [*example.CTG_URLS, f"http://127.0.0.1:{free_port()}/closed"])
+    assert example.find_ctg(tmp_path / "raw") is None
+    said = capsys.readouterr().err
+    assert all(cause in said for cause in ("no readable CTG.xls", "offered: 404", "closed: Connection refused"))
+    monkeypatch.setenv("EVENFOLD_NO_DEMO", "1")
+    with pytest.raises(DataError, match=r"404.*forbids the demo"):
+        example.find_ctg(tmp_path / "raw")
 
 
 def test_the_real_workbook_is_accepted(shared, served, tmp_path, monkeypatch):

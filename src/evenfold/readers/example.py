@@ -1,44 +1,59 @@
 """The CTG example: finding the public workbook, and a made table to stand in for it."""
 
 import os
+import sys
+import zipfile
+import zlib
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ..errors import DataError
-from ..files import replacing
 from .contracts import load_contract
+from .download import download
 from .table import read_table
 
-CTG_URL = "https://archive.ics.uci.edu/ml/machine-learning-databases/00193/CTG.xls"
+CTG_URLS = (
+    "https://archive.ics.uci.edu/static/public/193/cardiotocography.zip",
+    "https://archive.ics.uci.edu/ml/machine-learning-databases/00193/CTG.xls",
+)
 CTG_CLASS_SIZES = {"Normal": 1655, "Suspect": 295, "Pathological": 176}
 CTG_PATIENTS = 176
-_TIMEOUT_SECONDS = 8
 
 
 def find_ctg(raw_dir: Path) -> Path | None:
-    """The workbook from `raw_dir`, from $EVENFOLD_DATA or from UCI; None where it is not to be had."""
+    """The workbook from `raw_dir`, from $EVENFOLD_DATA or from UCI; None, and a note why, where it is not to be had."""
     local = raw_dir / "CTG.xls"
     shared = os.environ.get("EVENFOLD_DATA")
     for path in (local, *([Path(shared) / "ctg" / "CTG.xls"] if shared else [])):
         if path.is_file():
             return path
     raw_dir.mkdir(parents=True, exist_ok=True)  # where the user is told to put it
-    if os.environ.get("EVENFOLD_OFFLINE", "") not in ("", "0"):
-        return None
-    import pooch
-
     try:
-        with replacing(local) as scratch:
-            pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)(CTG_URL, str(scratch), None)
-            _verify(scratch)
-    except (OSError, DataError):  # The errors of requests are OSErrors.
+        if _is_set("EVENFOLD_OFFLINE"):
+            raise DataError(f"{local.name} was not downloaded, because EVENFOLD_OFFLINE is set.")
+        download(CTG_URLS, local, _unpack_and_verify)
+    except DataError as error:
+        if _is_set("EVENFOLD_NO_DEMO"):
+            raise DataError(f"{error} Put the workbook at {local}: EVENFOLD_NO_DEMO forbids the demo.") from None
+        print(error, file=sys.stderr)
         return None
     return local
 
 
-def _verify(path: Path) -> None:
+def _is_set(variable: str) -> bool:
+    return os.environ.get(variable, "") not in ("", "0")
+
+
+def _unpack_and_verify(path: Path) -> None:
+    if zipfile.is_zipfile(path):
+        try:
+            with zipfile.ZipFile(path) as archive:
+                workbook = archive.read("CTG.xls")
+        except (KeyError, zipfile.BadZipFile, zlib.error):
+            raise DataError("The archive holds no readable CTG.xls.") from None
+        path.write_bytes(workbook)
     # Copies of the workbook differ in their bytes, so a checksum would refuse good ones.
     table = read_table(path, load_contract("ctg"))
     sizes = {} if table.label is None else table.label.value_counts().to_dict()
