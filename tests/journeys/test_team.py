@@ -3,33 +3,9 @@
 import os
 import shutil
 import signal
-import subprocess
-import tempfile
 from contextlib import ExitStack
-from pathlib import Path
 
-import pytest
 from support import Folder, champion_of, free_port, wait_until
-
-
-@pytest.fixture
-def postgres():
-    initdb = next(Path("/usr/lib/postgresql").glob("*/bin/initdb"), None) or shutil.which("initdb")
-    if not initdb:
-        pytest.skip("PostgreSQL is not installed")
-    user, port = "nobody" if os.geteuid() == 0 else None, free_port()  # it refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def call(program, *arguments):
-            command = [Path(initdb).with_name(program), "-D", folder, *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        call("initdb", "--username", "mlflow", "--auth", "trust", "--no-sync")
-        call("pg_ctl", "-o", f"-p {port} -h 127.0.0.1 -k {folder}", "--wait", "start")
-        yield f"postgresql+psycopg2://mlflow@127.0.0.1:{port}/postgres"
-        call("pg_ctl", "--mode", "immediate", "stop")
 
 
 def test_everything_works_against_a_server_with_proxied_artifacts(project, postgres, tmp_path):

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from evenfold.tracking.stored_model import StoredModel
 for folder in sys.argv[1:]:
-    print(StoredModel(Path(folder)).answer(dict(pulse=[90], pressure=[110], lactate=[2], age=[50], ward=["east"])))
+    print(StoredModel(Path(folder)).ask(dict(pulse=[90], pressure=[110], lactate=[2], age=[50], ward=["east"])))
 """
 OWN_FAMILY = """
 from sklearn.naive_bayes import GaussianNB

@@ -14,7 +14,7 @@ app = typer.Typer()
 
 @app.command()
 def models() -> None:
-    """List the versions, the gate's verdicts and the champion's history."""
+    """List the versions with their scores and standing, and the champion's history."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -60,8 +60,11 @@ def export(
 
 
 @app.command()
-def ui(port: Annotated[int, Option(min=1, max=65535)] = 5001) -> None:
+def ui(
+    port: Annotated[int, Option(min=1, max=65535)] = 5001,
+    version: Annotated[str | None, Option(help="Whose families and trials to link. Default: the champion.")] = None,
+) -> None:
     """Open the MLflow UI on this project."""
-    from ..commands import projects
+    from ..commands.ui import ui
 
-    projects.ui(here(), port)
+    ui(here(), port, version)

@@ -1,86 +1,95 @@
 """Commands on the registry."""
 
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from ..errors import RegistryError
-from ..evaluation.gate import Evidence
+from ..evaluation.evidence import Evidence
+from ..files import write_text
 from ..project import Project
-from ..tracking.registry import Registry
-from ..tracking.store import open_store
+from ..report.verdict import version_in
+from ..tracking.publishing import publish, scores_of
+from ..tracking.registry import ModelVersion, Registry, open_registry
+from ..tracking.standing import UNGUARDED, Standing
 from ..tracking.stored_model import StoredModel
-
-
-@contextmanager
-def _registry(project: Project) -> Iterator[Registry]:
-    _ = project.settings  # outside a project, that is the error to give
-    with open_store(project.home) as store:
-        yield Registry.of(project, store)
+from ..tracking.version_files import Damaged
 
 
 def champion(project: Project) -> StoredModel:
-    with _registry(project) as registry:
+    with open_registry(project) as registry:
         return registry.load(registry.require_champion())
 
 
 def champion_with_evidence(project: Project) -> tuple[StoredModel, Evidence | None]:
-    with _registry(project) as registry:
+    with open_registry(project) as registry:
         model = registry.load(registry.require_champion())
         try:
             return model, registry.evidence(model.version)
-        except RegistryError:
+        except Damaged:
             return model, None
 
 
 def models(project: Project) -> tuple[str, list[dict[str, str]], list[dict[str, Any]]]:
     """The model's name, a line for each version, and the champion's history."""
-    with _registry(project) as registry:
-        current = registry.champion()
-        lines = [_line(str(version.version), version.tags, current) for version in registry.versions()]
+    with open_registry(project) as registry:
+        moves, current = registry.state()
+        lines = [_line(version, Standing.of(version, moves, current)) for version in registry.versions()]
         if not lines:
             raise RegistryError(f"'{registry.name}' has no versions yet. Run `evenfold run` first.")
-        return registry.name, lines, registry.history()
+        return registry.name, lines, moves
 
 
-def _line(number: str, tags: dict[str, str], current: str | None) -> dict[str, str]:
-    score, low, high = (tags.get(f"balanced_accuracy{end}", "?")[:6] for end in ("", "_low", "_high"))
+def _line(version: ModelVersion, standing: Standing) -> dict[str, str]:
+    tags = version.tags
+    commit, dash, dirty = tags.get("commit", "?").partition("-")
+    data = f"{tags.get('data_id', '?')[:8]}\n{tags.get('rows', '?')} rows\ncommit {commit[:8]}{dash}{dirty}"
     return {
-        "version": number + ("\nchampion" if number == current else ""),
-        "balanced accuracy": f"{score}\n{low}-{high}",
-        "data": f"{tags.get('data_id', '?')[:8]}\n{tags.get('rows', '?')} rows",
-        "commit": tags.get("commit", "?")[:8],
-        "gate": tags.get("verdict", "Not judged: its run was cut off."),
+        "version": f"{version.version}" + "\nchampion" * (standing.role == "champion"),
+        "scores": "\n".join(scores_of(version)),
+        "made from": data,
+        "standing": str(standing),
     }
 
 
 def promote(project: Project, number: str) -> str:
-    with _registry(project) as registry, registry.store.lock():
+    with open_registry(project) as registry, registry.store.lock():
         registry.version(number)
-        return _move(registry, number, "promote")
+        return _move(project, registry, number, "promote")
 
 
 def rollback(project: Project) -> str:
-    with _registry(project) as registry, registry.store.lock():
-        return _move(registry, registry.previous_champion(), "rollback")
+    with open_registry(project) as registry, registry.store.lock():
+        return _move(project, registry, registry.previous_champion(), "rollback")
 
 
-def _move(registry: Registry, number: str, action: Literal["promote", "rollback"]) -> str:
+def _move(project: Project, registry: Registry, number: str, action: Literal["promote", "rollback"]) -> str:
     previous = registry.champion()
     if previous == number:
         return f"Version {number} is already the champion of {registry.name}."
     if not registry.crown(number, action, replacing=previous):
         raise RegistryError("Someone else has just moved the champion. See `evenfold models`, then try again.")
+    announce(project, registry)
     instead = f", in place of version {previous}" if previous else ""
-    return f"Version {number} is now the champion of {registry.name}{instead}."
+    unguarded = "" if "safeguards" in registry.version(number).tags else f" {UNGUARDED}"
+    return f"Version {number} is now the champion of {registry.name}{instead}.{unguarded}"
+
+
+def announce(project: Project, registry: Registry) -> None:
+    """After a move, let MLflow and the project's report say what is so now."""
+    publish(registry)
+    path = project.report("report.html")
+    report = path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+    if number := version_in(report):
+        with suppress(RegistryError):  # the version has been deleted
+            write_text(path, registry.restated(number, report))
 
 
 def export(project: Project, folder: Path, number: str | None) -> str:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise RegistryError(f"{folder} is not empty. Choose a new folder.")
-    with _registry(project) as registry:
+    with open_registry(project) as registry:
         number = str(registry.version(number).version) if number else registry.require_champion()
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:

@@ -1,48 +1,28 @@
 """The gate: whether a challenger replaces the champion. Pure functions, with no store behind them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..data.cells import check_columns, listed
+from ..data.cells import listed
 from ..data.contract import Contract
-from ..splitting.grouping import row_keys
+from ..search.scorers import SCORERS, Scorer, balanced_accuracy
+from .broken import signs_of_broken_data
+from .evidence import Evidence, keys_under
+from .gate_pairing import Ask, Defence, Entrant, Paired, Rows
+from .headline import scorer_of
 
-# In each class, a comparison needs this many groups, or half of those that the challenger was tested on.
-ENOUGH_GROUPS = 10
-# As a share of the new rows.
-MOST_VANISHED = 0.02
 GUESSED = ("runs", "alike")
 SPLIT_BY = {"named": "by named groups", "copies": "by row", "independent": "by row"}
 SPLIT_BY |= dict.fromkeys(GUESSED, "by guessed groups")
+TESTED = {"random": "on random folds", "forward": "on later rows", "by_site": "at new sites"}
 BY_HAND = "Use `evenfold promote` if it should be the champion all the same."
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """What a model said of each row of its table while that row's group was held out."""
-
-    keys: np.ndarray
-    """A hash of each row's features, by which it is found again in a later table."""
-    groups: np.ndarray
-    """A hash of the group's name where the table has names, otherwise a code."""
-    grouping: str
-    votes: np.ndarray
-    """Row by class: the share of the row's predictions that named the class. All zero if it was never tested."""
-
-    def votes_for(self, keys: np.ndarray) -> np.ndarray:
-        """The votes of the rows with these keys, or zeros. Copies of a row share a key, and so their mean vote."""
-        totals = pd.DataFrame(self.votes).groupby(self.keys).sum()
-        return totals.div(totals.sum(axis=1), axis=0).reindex(keys).fillna(0).to_numpy(copy=True)
-
-
-@dataclass(frozen=True)
-class Entrant:
-    contract: Contract
-    evidence: Evidence
+TOO_FEW = "Too few rows have a fair prediction from both it and the champion."
+# Of the metric: what new safeguards, or better calibration, may cost.
+SMALL_COST = 0.02
 
 
 @dataclass(frozen=True)
@@ -52,18 +32,9 @@ class Verdict:
     comparison: dict[str, Any] | None = None
 
 
-def keys_under(contract: Contract, features: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The rows' keys as a model with this contract sees them, and which rows it would accept."""
-    checked = check_columns(contract, dict(features.items()))
-    accepted = ~np.isin(np.arange(len(features)), list(checked.problems))
-    # At the precision that models work in, so that saving a table again does not make its rows new.
-    rounded = {name: of if of.dtype == object else of.astype(np.float32) for name, of in checked.columns.items()}
-    return row_keys(pd.DataFrame(rounded)), accepted
-
-
-def votes_of(positions: np.ndarray, predictions: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    counts = np.bincount(positions * shape[1] + predictions, minlength=shape[0] * shape[1]).reshape(shape)
-    return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+def held(reason: str, comparison: dict[str, Any] | None = None) -> Verdict:
+    """The choice is left to a person."""
+    return Verdict(False, f"{reason} {BY_HAND}", comparison)
 
 
 def fit_to_serve(metrics: Mapping[str, Any], floors: Mapping[str, float]) -> Verdict:
@@ -78,69 +49,110 @@ def fit_to_serve(metrics: Mapping[str, Any], floors: Mapping[str, float]) -> Ver
     return Verdict(True, f"There was no champion, and its balanced accuracy of {score:.3f} is better than chance.")
 
 
-def contest(
-    challenger: Entrant,
-    champion: Entrant,
-    features: pd.DataFrame,
-    labels: np.ndarray,
-    ask_champion: Callable[[pd.DataFrame], list[str]],
-    floors: Mapping[str, float],
-) -> Verdict:
+def contest(challenger: Entrant, champion: Entrant, rows: Rows, ask: Ask, floors: Mapping[str, float]) -> Verdict:
     """Compare both on the challenger's table, each through predictions made without the rows' groups."""
     if change := _interface_change(challenger.contract, champion.contract):
-        return Verdict(False, f"{change} {BY_HAND}")
-    classes, ours, theirs = challenger.contract.classes, challenger.evidence, champion.evidence
-    keys, accepted = keys_under(champion.contract, features)
-    if not _grouped_alike(keys, ours, theirs):
-        ways = f"it {SPLIT_BY[ours.grouping]}, the champion {SPLIT_BY[theirs.grouping]}"
-        return Verdict(False, f"Its rows are grouped differently ({ways}), so one score may owe to a leak. {BY_HAND}")
+        return held(change)
+    ours, theirs = challenger.evidence, champion.evidence
+    keys, accepted = keys_under(champion.contract, rows.features)
+    defence = Defence.of(champion, challenger, rows, keys, accepted, ask)
+    if signs := list(signs_of_broken_data(challenger, champion, rows, defence)):
+        return held(f"The data may be broken. {' '.join(signs)} Check the table.")
+    if dropped := safeguards(champion, but=challenger):
+        return held(f"It drops safeguards that the champion has: {listed(dropped)}.")
+    if unfair := _unfair(keys, ours, theirs):
+        return held(unfair)
 
-    votes = theirs.votes_for(keys)[:, pd.Index(champion.contract.classes).get_indexer(classes)]
-    met = np.isin(ours.groups, ours.groups[np.isin(keys, theirs.keys)])
-    if named := ours.grouping == theirs.grouping == "named":
-        met |= np.isin(ours.groups, theirs.groups)
-    # A new row of a group that the champion trained on has no fair prediction from it, and is left out.
-    if (new := ~met & accepted).any():
-        votes[new] = np.eye(len(classes))[pd.Index(classes).get_indexer(ask_champion(features[new]))]
-    verdict = _compare(ours, votes, labels, classes, floors)
-    # Without names, rows that have left the table may be back among the new ones in another form, such as rounded.
-    # The champion would know those by heart, so they cannot be held against the challenger.
-    if not (verdict.promote or named) and np.sum(~np.isin(theirs.keys, keys)) > MOST_VANISHED * new.sum():
-        return _compare(ours, votes * ~new[:, None], labels, classes, floors)
+    def judged(against: np.ndarray) -> Verdict | None:
+        sides = ours.predictions, defence.predictions.only(against)
+        paired = Paired.of(challenger.contract.classes, rows.labels, ours.groups, *sides)
+        return _judge(paired, challenger, champion, floors) if paired else None
+
+    verdict = judged(defence.predictions.tested) or held(TOO_FEW)
+    if not verdict.promote and _knows_by_heart(champion, rows, defence):
+        doubt = "The champion may know the new rows by heart: its own have left the table, and may be back as these."
+        verdict = judged(~defence.new) or held(f"{TOO_FEW} {doubt}")
+    if not verdict.promote and ours.scheme != theirs.scheme:
+        harder = f"It was tested {TESTED[ours.scheme]}, which is harder than the champion's random folds."
+        return held(f"{verdict.reason.removesuffix(BY_HAND).strip()} {harder}", verdict.comparison)
     return verdict
 
 
-def _compare(
-    ours: Evidence, votes: np.ndarray, labels: np.ndarray, classes: list[str], floors: Mapping[str, float]
-) -> Verdict:
-    """`votes` are the champion's, for the challenger's rows."""
-    shared = votes.any(axis=1) & ours.votes.any(axis=1)
-    tested, compared = (_groups_in_class(ours.groups, labels, rows) for rows in (ours.votes.any(axis=1), shared))
-    if (compared < np.clip(tested / 2, 1, ENOUGH_GROUPS)).any():
-        return Verdict(False, f"Too few rows have a fair prediction from both it and the champion. {BY_HAND}")
-    mine, its = (_scores(found[shared], labels[shared], classes) for found in (ours.votes, votes))
-    better = mine["balanced_accuracy"] > its["balanced_accuracy"] + 1e-9
-    reason = (
-        f"On the same {shared.sum():,} rows its balanced accuracy is {mine['balanced_accuracy']:.4f}, "
-        f"{'above' if better else 'not above'} the champion's {its['balanced_accuracy']:.4f}."
+def contest_of_calibration(paired: Paired | None, contract: Contract, scorer: Scorer) -> Verdict:
+    """For the champion's own recalibrated copy. Truer risks are its aim, and need not change any class."""
+    if not paired:
+        return held(TOO_FEW)
+    loss = SCORERS["log_loss"]
+    figures = paired.figures(scorer, loss)
+    reason = f"On the same {len(paired.labels):,} rows " + ", and ".join(
+        _beside(paired, each) for each in dict.fromkeys([scorer, loss])
     )
-    comparison = {"rows": int(shared.sum()), "challenger": mine, "champion": its}
+    if paired.gain(loss) <= 0 or paired.gain(scorer) < -SMALL_COST:
+        return Verdict(False, f"{reason}.", figures)
+    if paired.gain(scorer) <= 0 and paired.gain(loss) <= paired.noise(loss):
+        return Verdict(False, f"{reason}. That gain is within noise.", figures)
+    if (lost := _urgent_loss(paired, contract)) and paired.gain(scorer) <= paired.noise(scorer):
+        return held(f"{reason}. But {lost}.", figures)
+    return Verdict(True, f"{reason}.", figures)
+
+
+def safeguards(model: Entrant, but: Entrant | None = None) -> list[str]:
+    """What keeps a model from reassuring without ground, leaving out what `but` has too."""
+    if not model.guarded:
+        return []
+    contract, found = model.contract, ['the answer "not assessed"']
+    for rule in contract.rules:
+        # A rule that asks for more urgency also gives what a milder one would.
+        for name in contract.classes[1 : contract.classes.index(rule.at_least) + 1]:
+            found.append(f"at least {name} when {rule.when}")
+    found += [f"the check {condition}" for condition in contract.consistent]
+    found += [f"whole numbers in {feature.name}" for feature in contract.features if feature.whole]
+    shared = {name.replace(" ", "") for name in safeguards(but)} if but else set()
+    return [name for name in dict.fromkeys(found) if name.replace(" ", "") not in shared]
+
+
+def _judge(paired: Paired, challenger: Entrant, champion: Entrant, floors: Mapping[str, float]) -> Verdict:
+    scorer = scorer_of(challenger.metrics) if champion.evidence.has_risks else SCORERS["balanced_accuracy"]
+    gain, figures = paired.gain(scorer), paired.figures(scorer)
+    reason = f"On the same {len(paired.labels):,} rows {_beside(paired, scorer)}."
+    if added := safeguards(challenger, but=champion):
+        reason += f" It adds safeguards that the champion lacks: {listed(added, 3)}."
+        if gain >= -SMALL_COST or gain >= -paired.noise(scorer):
+            return Verdict(True, reason, figures)
+        return held(f"{reason} But it loses more than {SMALL_COST:g}, and more than noise.", figures)
+    if gain > 0:
+        if (lost := _urgent_loss(paired, challenger.contract)) and gain <= paired.noise(scorer):
+            return held(f"{reason} That gain is within noise, and {lost}.", figures)
+        return Verdict(True, reason, figures)
     for name, floor in floors.items():
-        if not better and its["recall"][name] < floor <= mine["recall"][name]:
-            shortfall = f"It meets the floor for {name}, which the champion does not ({its['recall'][name]:.3f})."
-            return Verdict(False, f"{reason} {shortfall} {BY_HAND}", comparison)
-    if mine == its:
+        ours, theirs = paired.scores(paired.recall(name))
+        if theirs < floor <= ours:
+            return held(f"{reason} It meets the floor for {name}, which the champion does not ({theirs:.3f}).", figures)
+    if gain == 0:
         reason += " A tie keeps the champion. To serve a changed contract or setting, use `evenfold promote`."
-    return Verdict(better, reason, comparison)
+    return Verdict(False, reason, figures)
 
 
-def _groups_in_class(groups: np.ndarray, labels: np.ndarray, rows: Any) -> np.ndarray:
-    return np.array([len(np.unique(groups[rows & (labels == label)])) for label in range(labels.max() + 1)])
+def _beside(paired: Paired, scorer: Scorer) -> str:
+    (ours, theirs), word = paired.scores(scorer), "above" if scorer.sign > 0 else "below"
+    return f"its {scorer.title} is {ours:.4f}, {'not ' * (paired.gain(scorer) <= 0)}{word} the champion's {theirs:.4f}"
 
 
-def _scores(votes: np.ndarray, labels: np.ndarray, classes: list[str]) -> dict[str, Any]:
-    recalls = np.bincount(labels, votes[np.arange(len(labels)), labels]) / np.bincount(labels)
-    return {"balanced_accuracy": float(recalls.mean()), "recall": dict(zip(classes, recalls.tolist(), strict=True))}
+def _urgent_loss(paired: Paired, contract: Contract) -> str | None:
+    recall = paired.recall(contract.classes[-1])
+    if not contract.label.ordered or paired.gain(recall) >= 0:
+        return None
+    ours, theirs = paired.scores(recall)
+    return f"{recall.title} falls from {theirs:.3f} to {ours:.3f}"
+
+
+def _knows_by_heart(champion: Entrant, rows: Rows, defence: Defence) -> bool:
+    """Rows that it trained on may be back in a form that is not recognised. It would do better on them than it said."""
+    if not (defence.rows_vanished and defence.new.any()):
+        return False
+    labels = rows.labels[defence.new]
+    score = balanced_accuracy(labels, defence.predictions[defence.new].hits(labels))
+    return score > champion.metrics["balanced_accuracy"]
 
 
 def _interface_change(new: Contract, old: Contract) -> str | None:
@@ -151,6 +163,18 @@ def _interface_change(new: Contract, old: Contract) -> str | None:
         return f"It needs new or changed inputs ({listed(added)}), which would break clients."
     if dropped := sorted(name for name, *_ in inputs[1] - inputs[0]):
         return f"Its table lacks inputs of the champion ({listed(dropped)}), so the two cannot be compared."
+    return None
+
+
+def _unfair(keys: np.ndarray, ours: Evidence, theirs: Evidence) -> str | None:
+    """Why a higher score would not show a better model."""
+    if not _grouped_alike(keys, ours, theirs):
+        ways = f"it {SPLIT_BY[ours.grouping]}, the champion {SPLIT_BY[theirs.grouping]}"
+        return f"Its rows are grouped differently ({ways}), so one score may owe to a leak."
+    if theirs.scheme not in ("random", ours.scheme):
+        return f"It was tested {TESTED[ours.scheme]} and the champion {TESTED[theirs.scheme]}, so they do not compare."
+    if theirs.adapted and np.isin(theirs.keys[-theirs.adapted :], keys).mean() < 0.5:
+        return "The champion was recalibrated on rows that this table lacks, and that adaptation would be lost."
     return None
 
 

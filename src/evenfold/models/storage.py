@@ -5,15 +5,20 @@ objects of that copy, so an old version keeps its answers whatever is installed 
 """
 
 import pickle
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from ..errors import RegistryError
 from ..files import read_json, replacing
 
 PACKAGE = __name__.partition(".")[0]
 OWN = Path("own")
 """Where, in a stored copy of the package, the modules of a user's own families lie."""
+SELF_CHECK, SELF_CHECK_ROWS = "self-check.npz", 50
+TOLERANCE = 1e-4
+"""Of a risk. It leaves room for another processor's rounding in single precision."""
 
 
 def save(model: object, path: Path) -> None:
@@ -38,6 +43,14 @@ def load(path: Path, modules: set[str] | None = None) -> Any:
         return Unpickler(file).load()
 
 
+def self_check_of(predictor: Any) -> dict[str, Any]:
+    """Made-up inputs, mixed from the centres of clusters of training rows, and the risks that they get now."""
+    centres = predictor.profile.reference
+    picks = np.random.default_rng(0).integers(len(centres), size=(SELF_CHECK_ROWS, centres.shape[1]))
+    inputs = np.concatenate([centres, np.take_along_axis(centres, picks, axis=0)])
+    return {"inputs": inputs, "risks": predictor.risks(inputs)}
+
+
 class Versioned:
     """A stored predictor with its place in the registry. Its name, arguments and attributes are part of the format."""
 
@@ -45,7 +58,11 @@ class Versioned:
         self.predictor = load(folder / "model.pkl")
         stamp = read_json(folder / "version.json")
         self.name, self.version = stamp["name"], stamp["version"]
-
-    def answer(self, cells: Mapping[str, Any], explain: str | None = None) -> dict[str, list[Any]]:
-        answer = self.predictor.answer(cells, explain)
-        return answer | {"model_version": [self.version] * len(answer["prediction"])}
+        # A library of another version may load a model without an error, and still compute something else.
+        with (folder / SELF_CHECK).open("rb") as file, np.load(file) as stored:
+            gap = np.abs(self.predictor.risks(stored["inputs"]) - stored["risks"]).max()
+        if not gap <= TOLERANCE:
+            raise RegistryError(
+                f"The model fails its self-check: its risks differ by up to {gap:.2g} from those stored with it. "
+                "Install the libraries in its requirements.txt, or retrain."
+            )

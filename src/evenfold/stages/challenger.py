@@ -8,12 +8,17 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from ..evaluation.gate import Entrant, Evidence, keys_under, votes_of
+from ..evaluation.evidence import Evidence, Predictions, group_keys, keys_under, likely_roundings
+from ..evaluation.gate import Entrant, Rows, safeguards
 from ..files import read_json
-from ..monitoring.drift import baseline_of
+from ..monitoring.baseline import baseline_of
+from ..profiling.leaks import find_leaks
 from ..project import Project
+from ..search.scorers import balanced_accuracy
 from ..splitting.folds import FINAL
 from .outputs import Ingested, Split, Tuned
+
+HELD_OUT_BY = {"forward": "time", "by_site": "site"}
 
 
 @dataclass(frozen=True)
@@ -41,8 +46,8 @@ class Challenger:
         return self.project.work("evaluate/report.html").read_text(encoding="utf-8")
 
     @cached_property
-    def demo(self) -> str | None:
-        return read_json(self.project.work("account/account.json"))["demo"]
+    def account(self) -> dict[str, Any]:
+        return read_json(self.project.work("account/account.json"))
 
     @property
     def ids(self) -> dict[str, str]:
@@ -50,13 +55,25 @@ class Challenger:
 
     @cached_property
     def entrant(self) -> Entrant:
-        table, tested = self.table, self.tuned.predictions
-        shape = (len(table.rows), len(table.contract.classes))
-        votes = votes_of(tested["position"].to_numpy(), tested["prediction"].to_numpy(), shape)
-        named = table.rows.get("group")
-        groups = self.split.groups if named is None else pd.util.hash_array(named.to_numpy(object))
-        keys, _ = keys_under(table.contract, table.features)
-        return Entrant(table.contract, Evidence(keys, groups, self.split.summary["grouping"], votes))
+        table, tested, classes = self.table, self.tuned.predictions, self.table.contract.classes
+        risks = tested[[f"risk_{label}" for label in range(len(classes))]].to_numpy(float)
+        lines = tested["position"].to_numpy(), tested["prediction"].to_numpy(), risks
+        groups = group_keys(table.rows["group"]) if "group" in table.rows else self.split.groups
+        leaks = find_leaks(table.features, pd.Series(table.labels), groups)
+        evidence = Evidence(
+            keys_under(table.contract, table.features)[0],
+            groups,
+            self.split.summary["grouping"],
+            Predictions.averaged(*lines, rows=len(table.rows)),
+            scheme if (scheme := self.split.summary["scheme"]) in HELD_OUT_BY else "random",
+            [name for leak in leaks for name in leak.columns],
+            likely_roundings(table.features),
+        )
+        return Entrant(table.contract, evidence, self.metrics)
+
+    def rows(self) -> Rows:
+        column = HELD_OUT_BY.get(self.entrant.evidence.scheme)
+        return Rows(self.table.features, self.table.labels, self.table.rows[column] if column else None)
 
     @property
     def trained(self) -> np.ndarray:
@@ -65,28 +82,33 @@ class Challenger:
     def contestant(self) -> Entrant:
         """Without its holdout, which must choose nothing."""
         evidence = self.entrant.evidence
-        return replace(self.entrant, evidence=replace(evidence, votes=evidence.votes * self.trained[:, None]))
+        return replace(self.entrant, evidence=replace(evidence, predictions=evidence.predictions.only(self.trained)))
 
     def answers_id(self) -> str:
-        """Equal for models that answered alike on the same rows, whatever else differs."""
-        return joblib.hash((self.entrant.evidence.keys, self.entrant.evidence.votes))[:12]
+        """Equal for models with the same safeguards that answered alike on the same rows, whatever else differs."""
+        evidence = self.entrant.evidence
+        return joblib.hash((evidence.keys, evidence.predictions.votes, safeguards(self.entrant)))[:12]
 
     def scores_by_set(self) -> dict[str, dict[str, float]]:
-        tested = self.tuned.predictions
-        labels = self.table.labels[tested["position"]]
-        recalls = (tested["prediction"] == labels).groupby([tested["set"], labels]).mean()
-        return {str(name): {"balanced_accuracy": score} for name, score in recalls.groupby(level=0).mean().items()}
+        scores = {}
+        for name, tested in self.tuned.predictions.groupby("set"):
+            labels = self.table.labels[tested["position"]]
+            hits = tested["prediction"].to_numpy() == labels
+            scores[str(name)] = {"balanced_accuracy": balanced_accuracy(labels, hits)}
+        return scores
 
     def facts(self) -> dict[str, Any]:
         """The fields of the model's card that come from the run."""
         trained, tested = self.trained, self.tuned.predictions
         tested = tested[tested["set"] != FINAL].drop_duplicates("position")
         groups, positions = pd.factorize(self.split.groups[trained])[0], np.cumsum(trained)[tested["position"]] - 1
-        predictions = pd.Series(np.array(self.table.contract.classes)[tested["prediction"]], positions)
+        # The code -1, for not assessed, picks the None.
+        predictions = pd.Series(np.array([*self.table.contract.classes, None])[tested["prediction"]], positions)
+        labels = pd.Categorical.from_codes(self.table.labels[trained], self.table.contract.classes)
         return {
-            "demo": bool(self.demo),
+            "demo": bool(self.account["demo"]),
             "metrics": self.metrics,
             "rows": len(groups),
             "groups": int(groups.max()) + 1,
-            "baseline": baseline_of(self.table.features[trained], predictions, groups),
+            "baseline": baseline_of(self.table.features[trained], predictions, groups, labels),
         }

@@ -1,125 +1,133 @@
 """register: log the search, add a version if the model is new, and put it through the gate.
 
 It runs every time, and each step first looks at what the store already holds. So it mends a deleted
-store or a run that was killed, and never undoes a promotion or a rollback.
+store, a damaged file or a run that was killed, and never undoes a promotion or a rollback.
 """
 
-import json
 import tempfile
-from dataclasses import asdict, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from ..errors import RegistryError
+from ..data.cells import listed
 from ..evaluation import gate
 from ..evaluation.gate import Entrant, Verdict
 from ..files import write_text
-from ..project import DEMO_SUFFIX, Project
-from ..report.verdict import with_verdict
-from ..tracking.evidence import save_evidence
+from ..project import Project
+from ..report.verdict import same_but_for_verdict
+from ..tracking.lineage import commit_of, git_tags, log_dataset
 from ..tracking.packaging import build_model
-from ..tracking.registry import ModelVersion, Registry
-from ..tracking.runs import RunLog, git_commit, log_search
-from ..tracking.store import open_store
+from ..tracking.preflight import model_name
+from ..tracking.publishing import publish, score_tags
+from ..tracking.registry import Registry
+from ..tracking.runs import RunLog, log_search
+from ..tracking.standing import Judgement, Standing, reign
+from ..tracking.store import artifact_store, open_store
+from ..tracking.stored_model import REPORT, read_card
+from ..tracking.version_files import Damaged, VersionFiles, save_evidence
 from .challenger import Challenger
 from .summary import print_summary
+from .verdict import put_through_gate, stamp
+
+EXPERIMENT = Standing(
+    "experiment",
+    "Logged as an experiment",
+    "Experiments are not registered. Apply one and run `dvc repro` to try the gate.",
+)
 
 
 def run(project: Project) -> None:
-    challenger = Challenger(project)
-    name = project.settings.registry.name + (DEMO_SUFFIX if challenger.demo else "")
+    challenger, name = Challenger(project), model_name(project)
     with open_store(project.home, create=True) as store, store.lock():
         registry = Registry(store, name)
-        tags = {**challenger.ids, "mlflow.source.git.commit": git_commit(project.root)}
-        log = RunLog(store, store.experiment_id(name), tags)
-        search_run = log.finished("search", model_id=tags["model_id"]) or _log(log, challenger)
-        if project.experiment:
-            known, headline = None, "Logged as an experiment"
-            verdict = Verdict(False, "Experiments are not registered. Apply one and run `dvc repro` to try the gate.")
-        else:
-            known = next(filter(registry.has_files, registry.versions(tags["model_id"])), None)
-            version = known or _add(registry, challenger, search_run, tags)
-            verdict = _gate(registry, version, challenger)
-            headline = _headline(version, verdict)
-        report = _report(challenger, headline, verdict)
+        log = RunLog(store, store.experiment_id(name), challenger.ids | git_tags(project.root))
+        search_run = log.finished("search", model_id=log.tags["model_id"]) or _log(log, challenger)
         log.record(search_run, {}, challenger.metrics)
-        store.client.log_text(search_run, report, "report.html")
-        champion, moves = registry.champion(), registry.history()
-    write_text(project.report("report.html"), report)
-    said = f"{'The model is not new. ' * bool(known)}{headline}. {verdict.reason}"
-    print_summary(challenger, name, said, champion, by_hand=bool(moves) and moves[-1]["action"] != "gate")
+        standing, news = (EXPERIMENT, "") if project.experiment else _register(registry, log, search_run, challenger)
+        log.report(search_run, standing.written_into(challenger.report))
+        publish(registry)
+        moves, champion = registry.state()
+        guarded = not champion or "safeguards" in registry.version(champion).tags
+    write_text(project.report("report.html"), standing.written_into(challenger.report, reign(moves, champion)))
+    print_summary(challenger, name, f"{news}{standing}", champion and reign(moves, champion), guarded)
 
 
 def _log(log: RunLog, challenger: Challenger) -> str:
     project = challenger.project
     name = project.experiment or f"{project.settings.tune.preset} search {log.tags['model_id'][:6]}"
     settings = project.settings.model_dump(mode="json", include={"seed", "data", "split", "tune"})
-    run = log_search(log, name, challenger.tuned.search, settings, challenger.scores_by_set())
+    leaderboard = challenger.metrics["leaderboard"]
+    run = log_search(log, name, challenger.tuned.search, settings, challenger.scores_by_set(), leaderboard)
+    source, table = challenger.account["file"] or "synthetic demo", challenger.table
+    log_dataset(
+        log.store,
+        run,
+        source,
+        ", ".join(project.settings.data.sources),
+        log.tags["data_id"],
+        table.contract,
+        table.labels,
+    )
     log.end(run)
     return run
 
 
-def _add(registry: Registry, challenger: Challenger, run: str, tags: dict[str, str]) -> ModelVersion:
-    scores = {key: f"{value:.4f}" for key, value in challenger.metrics.items() if key.startswith("balanced_accuracy")}
-    facts = challenger.facts()
-    save_evidence(registry.store, run, challenger.entrant.evidence)
+def _register(registry: Registry, log: RunLog, run: str, challenger: Challenger) -> tuple[Standing, str]:
+    """Where the model's version stands, and any news of it."""
+    twins = (VersionFiles(log.store, version) for version in registry.versions(log.tags["model_id"]))
+    if known := next((files for files in twins if files.location()), None):
+        number, news = str(known.version.version), f"The model is not new. {_refresh(registry, known, challenger)}"
+    else:
+        save_evidence(log.store, run, challenger.entrant.evidence)
+        tags = {
+            "commit": commit_of(log.tags),
+            "rows": int(challenger.trained.sum()),
+            "answers_id": challenger.answers_id(),
+            "safeguards": listed(gate.safeguards(challenger.entrant), 5),
+        }
+        with _built(challenger) as folder:
+            number, news = registry.add(folder, run, challenger.ids | score_tags(challenger.metrics) | tags), ""
+    floors = challenger.project.settings.registry.recall_floor
+    put_through_gate(registry, number, challenger.report, floors, partial(_judge, registry, challenger, floors))
+    return Standing.of(registry.version(number), *registry.state()), news
+
+
+@contextmanager
+def _built(challenger: Challenger) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "model")
-        build_model(folder, challenger.project.work("tune/model.pkl"), challenger.report, **facts)
-        origin = {
-            "commit": tags["mlflow.source.git.commit"],
-            "rows": facts["rows"],
-            "answers_id": challenger.answers_id(),
-        }
-        version = registry.add(folder, run, challenger.ids | scores | origin)
-    registry.store.client.update_run(run, name=f"version {version.version}")
-    return version
+        build_model(folder, challenger.project.work("tune/model.pkl"), challenger.report, **challenger.facts())
+        yield folder
 
 
-def _gate(registry: Registry, version: ModelVersion, challenger: Challenger) -> Verdict:
-    """A version is judged once. Only one that never was champion is judged again, if the floors have changed."""
-    number, floors = str(version.version), challenger.project.settings.registry.recall_floor
-    reigned = any(event["version"] == number for event in registry.history())
-    if stored := json.loads(version.tags.get("gate", "null")):
-        verdict = Verdict(**stored["verdict"])
-        # A winner that never reigned was cut off before its promotion, and the champion may have changed since.
-        if reigned or (stored["floors"] == floors and not verdict.promote):
-            return verdict
-    while True:
-        champion = registry.champion()
-        verdict = _judge(registry, champion, challenger, floors)
-        if champion != number:  # the champion's files are never written to
-            registry.stamp(version, _report(challenger, _headline(version, verdict), verdict))
-        registry.tag(number, "verdict", f"{'Promoted' if verdict.promote else 'Not promoted'}. {verdict.reason}")
-        registry.tag(number, "gate", json.dumps({"floors": floors, "verdict": asdict(verdict)}))
-        if not verdict.promote or registry.crown(number, "gate", replacing=champion):
-            return verdict
+def _refresh(registry: Registry, files: VersionFiles, challenger: Challenger) -> str:
+    """Write a known version's damaged files again, and let it state this run's figures: it has only one interval."""
+    number, judged, news = str(files.version.version), Judgement.of(files.version), ""
+    try:
+        files.evidence()
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = files.download(Path(scratch))
+            card, report = read_card(folder), (folder / REPORT).read_text(encoding="utf-8")
+        if card.metrics != challenger.metrics or not same_but_for_verdict(report, challenger.report):
+            stamp(registry, number, challenger.report, judged, card.model_copy(update={"metrics": challenger.metrics}))
+    except Damaged:
+        save_evidence(files.store, str(files.version.run_id), challenger.entrant.evidence)
+        with _built(challenger) as folder, artifact_store():
+            files.store.client.log_model_artifacts(files.logged_id, str(folder))
+        stamp(registry, number, challenger.report, judged)
+        news = "Its stored files were incomplete, and have been written again. "
+    for key, value in score_tags(challenger.metrics).items() - files.version.tags.items():
+        registry.tag(number, key, value)
+    return news
 
 
-def _judge(registry: Registry, champion: str | None, challenger: Challenger, floors: dict[str, float]) -> Verdict:
+def _judge(registry: Registry, challenger: Challenger, floors: dict[str, float], champion: str | None) -> Verdict:
     alone = gate.fit_to_serve(challenger.metrics, floors)
     if not (champion and alone.promote):
         return alone
     if twin := registry.deposed_twin(challenger.answers_id()):
-        return Verdict(False, f"It answers as version {twin} does, which was replaced by hand. {gate.BY_HAND}")
-    try:
-        model, table = registry.load(champion), challenger.table
-        defender = Entrant(model.card.contract, registry.evidence(champion))
-    except RegistryError as error:
-        return Verdict(False, f"It cannot be compared with the champion. {error} {gate.BY_HAND}")
-    verdict = gate.contest(
-        challenger.contestant(),
-        defender,
-        table.features,
-        table.labels,
-        lambda rows: model.answer(dict(rows.items()))["prediction"],
-        floors,
-    )
-    return replace(verdict, comparison=verdict.comparison and verdict.comparison | {"champion_version": champion})
-
-
-def _headline(version: ModelVersion, verdict: Verdict) -> str:
-    return f"Version {version.version} was {'promoted to champion' if verdict.promote else 'not promoted'}"
-
-
-def _report(challenger: Challenger, headline: str, verdict: Verdict) -> str:
-    return with_verdict(challenger.report, headline=headline, reason=verdict.reason, comparison=verdict.comparison)
+        return gate.held(f"It answers as version {twin} does, which was replaced by hand.")
+    model = registry.load(champion)
+    defender = Entrant(model.card.contract, registry.evidence(champion), model.card.metrics, model.guarded)
+    return gate.contest(challenger.contestant(), defender, challenger.rows(), model.ask, floors)

@@ -3,27 +3,42 @@
 import os
 import shlex
 import sys
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
+from ..evaluation.headline import stated_scores
+from ..tracking.standing import UNGUARDED
 from .challenger import Challenger
 
 
-def print_summary(challenger: Challenger, name: str, verdict: str, champion: str | None, by_hand: bool) -> None:
+def print_summary(challenger: Challenger, name: str, standing: str, reign: str | None, guarded: bool) -> None:
+    """`reign` says which version is the champion, and `guarded` whether that one has safeguards."""
     metrics, experiment = challenger.metrics, challenger.project.experiment
-    interval = f"{metrics['balanced_accuracy_low']:.3f} to {metrics['balanced_accuracy_high']:.3f}"
+    holdout = metrics.get("holdout", {}).get("balanced_accuracy")
     lines = [
-        challenger.demo,
-        f"Balanced accuracy on unseen groups: {metrics['balanced_accuracy']:.3f} (95% interval {interval})",
-        "Recall of " + ", ".join(f"{label}: {recall:.3f}" for label, recall in metrics["recall"].items()),
-        "holdout" in metrics and f"On the holdout or test file: {metrics['holdout']['balanced_accuracy']:.3f}",
-        verdict,
-        champion and f"The champion is version {champion}{', chosen by hand' * by_hand}.",
+        challenger.account["demo"],
+        *score_lines(metrics),
+        holdout is not None and f"Balanced accuracy on the holdout or test file: {holdout:.3f}",
+        standing,
+        reign if guarded else f"{reign} {UNGUARDED}",
         f"Report: in the run {experiment}, under `evenfold ui`" if experiment else "Report: reports/report.html",
     ]
-    if champion:
+    if reign:
         serve = f"mlflow models serve -m models:/{name}@champion --env-manager local"
         lines.append(f"Serve the champion:\n  {_activation()}export MLFLOW_DISABLE_TELEMETRY=true\n  {serve}")
     print("", *filter(None, lines), sep="\n")
+
+
+def score_lines(metrics: Mapping[str, Any]) -> list[str]:
+    """The stated scores, and then each class's recall under the leading one."""
+    scores = stated_scores(metrics)
+    where = f" {scores[0].where}" * (len(scores) > 1)
+    recalls = ", ".join(f"{label}: {recall:.3f}" for label, recall in scores[0].metrics["recall"].items())
+    lines = [*map(str, scores), f"Recall{where} of {recalls}"]
+    if share := metrics.get("not_assessed"):
+        lines.append(f"Not assessed, and counted as missed: {share:.2%} of the rows")
+    return lines
 
 
 def _activation() -> str:

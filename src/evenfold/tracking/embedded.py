@@ -1,4 +1,7 @@
-"""The project's own SQLite store: created whole or not at all, and repaired after a move or an upgrade."""
+"""The project's own SQLite store: created whole or not at all, and repaired after a move or an upgrade.
+
+MLflow has no public way to do that, so this module uses its SQL store, its migrations and its tables directly.
+"""
 
 import sqlite3
 import zlib
@@ -11,8 +14,9 @@ from filelock import FileLock
 
 from ..errors import RegistryError
 from ..files import replacing
+from .locations import ARTIFACTS
 
-DATABASE, ARTIFACTS = "mlflow.db", "mlruns"
+DATABASE = "mlflow.db"
 
 # MLflow stores the place of every artifact as an absolute path, in these columns.
 PATH_COLUMNS = (
@@ -24,7 +28,7 @@ PATH_COLUMNS = (
 )
 
 
-def artifact_root(home: Path) -> Path:
+def _artifacts(home: Path) -> Path:
     return home.resolve() / ARTIFACTS
 
 
@@ -59,7 +63,7 @@ def _create(database: Path) -> None:
     with replacing(database) as scratch:
         with closing(sqlite3.connect(scratch)) as connection:
             connection.execute("PRAGMA journal_mode=WAL")  # several times faster, and readers never wait
-        SqlAlchemyStore(_uri(scratch), artifact_root(database.parent).as_uri()).engine.dispose()
+        SqlAlchemyStore(_uri(scratch), _artifacts(database.parent).as_uri()).engine.dispose()
         settle(scratch)
 
 
@@ -96,7 +100,7 @@ def _follow_upgrade(database: Path) -> None:
 
 
 def _follow_move(database: Path) -> None:
-    new = f"{artifact_root(database.parent).as_uri()}/"
+    new = f"{_artifacts(database.parent).as_uri()}/"
     with closing(sqlite3.connect(database, timeout=30)) as connection, connection:
         # Only Evenfold's experiments and the default one: others may point elsewhere on purpose.
         places = connection.execute(

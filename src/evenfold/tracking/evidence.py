@@ -1,25 +1,38 @@
 """The gate's evidence, kept with a version's run rather than inside the model that gets served and exported."""
 
-import tempfile
+import json
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import RegistryError
-from ..evaluation.gate import Evidence
-from .store import Store
+from ..evaluation.evidence import Evidence, Predictions
 
-FILE, FORMAT = "gate-evidence.npz", 1
-
-
-def save_evidence(store: Store, run: str, evidence: Evidence) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        np.savez_compressed(Path(scratch, FILE), format=FORMAT, **vars(evidence))
-        store.client.log_artifact(run, Path(scratch, FILE))
+FILE, FORMAT = "gate-evidence.npz", 2
+FACTS = ("scheme", "leaks", "adapted", "has_risks")
 
 
-def load_evidence(store: Store, run: str) -> Evidence:
-    with tempfile.TemporaryDirectory() as scratch, np.load(store.client.download_artifacts(run, FILE, scratch)) as file:
+def write_evidence(path: Path, evidence: Evidence) -> None:
+    facts = {name: getattr(evidence, name) for name in FACTS} | {"decimals": [way for way, _ in evidence.rounded]}
+    np.savez_compressed(
+        path,
+        format=FORMAT,
+        keys=evidence.keys,
+        groups=evidence.groups,
+        grouping=evidence.grouping,
+        rounded=np.array([keys for _, keys in evidence.rounded], np.uint64),
+        facts=json.dumps(facts),
+        **vars(evidence.predictions),
+    )
+
+
+def read_evidence(path: Path) -> Evidence:
+    with path.open("rb") as opened, np.load(opened) as file:
         if file["format"] > FORMAT:
             raise RegistryError("The champion was registered by a later Evenfold. Upgrade to use it.")
-        return Evidence(file["keys"], file["groups"], str(file["grouping"]), file["votes"])
+        rows, votes = (file["keys"], file["groups"], str(file["grouping"])), file["votes"]
+        if file["format"] == 1:
+            return Evidence(*rows, Predictions(votes, votes.copy()), has_risks=False)
+        facts = json.loads(str(file["facts"]))
+        rounded = list(zip(facts.pop("decimals"), file["rounded"], strict=True))
+        return Evidence(*rows, Predictions(votes, file["risks"]), rounded=rounded, **facts)

@@ -8,18 +8,21 @@ from pathlib import Path
 from typing import Any
 
 import mlflow.pyfunc
-import pandas as pd
-from mlflow.models import ModelSignature
-from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
-from mlflow.types.schema import Array, DataType
+import numpy as np
+from mlflow.models import Model
 
-from ..data.contract import Contract
 from ..files import digest, write_json
 from ..models import storage
 from ..template import PACKAGE, shipped_files
 from .card import Card
+from .signature import input_example, signature_of
+from .stored_model import CHECKSUMS, checksums
 
-ALWAYS_REQUIRED = ("joblib", "mlflow", "numpy", "pandas", "pydantic", "pyyaml", "scikit-learn", "scipy", "lime")
+# What the shipped code imports in order to answer, whatever the family. Lime is pinned only where it is installed.
+ALWAYS_REQUIRED = {"joblib", "lime", "mlflow", "numpy", "pandas", "pyarrow", "pydantic", "pyyaml", "ruamel.yaml"}
+ALWAYS_REQUIRED |= {"scikit-learn", "scipy"}
+# The small CPU build has no macOS wheel.
+XGBOOST = ("xgboost-cpu=={}; sys_platform != 'darwin'", "xgboost=={}; sys_platform == 'darwin'")
 
 
 def build_model(folder: Path, model_file: Path, report: str, **facts: Any) -> Card:
@@ -33,16 +36,22 @@ def build_model(folder: Path, model_file: Path, report: str, **facts: Any) -> Ca
         write_json(data / "card.json", card.model_dump(mode="json"))
         write_json(data / "version.json", {"name": "", "version": ""})  # known only once it is registered
         shutil.copyfile(model_file, data / "model.pkl")
+        np.savez(data / storage.SELF_CHECK, **storage.self_check_of(predictor))
         (data / "report.html").write_text(report, encoding="utf-8")
+        described = Model()
+        if "lightgbm" in modules:  # MLflow's Dockerfile installs OpenMP, which LightGBM needs, only for this flavor
+            described.add_flavor("lightgbm")
         mlflow.pyfunc.save_model(
             folder,
+            mlflow_model=described,
             loader_module=f"{code.name}.models.pyfunc",
             data_path=str(data),
             code_paths=[str(path) for path in (code, *own_modules)],
-            signature=_signature(card.contract),
-            input_example=pd.DataFrame(list(card.examples.values())).astype(_dtypes(card.contract)),
+            signature=signature_of(card.contract),
+            input_example=input_example(card),
             pip_requirements=requirements,
         )
+    write_json(folder / CHECKSUMS, checksums(folder))
     return card
 
 
@@ -64,15 +73,18 @@ def _copy_code(into: Path, own_modules: list[Path]) -> Path:
 def _requirements(modules: set[str]) -> tuple[list[str], list[Path]]:
     """Pins for the libraries that the model's objects come from, and the files of modules that no library holds."""
     names, own = set(ALWAYS_REQUIRED), []
-    for module in sorted(modules - sys.stdlib_module_names - {"evenfold", "sklearn"}):
-        if _pin(module) or _pin(f"{module}-cpu"):
-            names |= {module, f"{module}-cpu"}
+    for module in sorted(modules - sys.stdlib_module_names - {"evenfold", "sklearn", "xgboost"}):
+        if _pin(module):
+            names.add(module)
         elif providers := packages_distributions().get(module):  # slow, so it is the last resort
             names.update(providers)
         else:
             file = Path(sys.modules[module].__file__ or "")
             own.append(file.parent if file.name == "__init__.py" else file)
-    return sorted(filter(None, map(_pin, names))), own
+    pins = sorted(filter(None, map(_pin, names)))
+    if "xgboost" in modules:
+        pins += [pin.format(sys.modules["xgboost"].__version__) for pin in XGBOOST]
+    return pins, own
 
 
 def _pin(name: str) -> str | None:
@@ -80,22 +92,3 @@ def _pin(name: str) -> str | None:
         return f"{name}=={distribution(name).version.partition('+')[0]}"
     except PackageNotFoundError:
         return None
-
-
-def _dtypes(contract: Contract) -> dict[str, str]:
-    return {feature.name: "float64" if feature.kind == "number" else "object" for feature in contract.features}
-
-
-def _signature(contract: Contract) -> ModelSignature:
-    # Numbers are all double, since MLflow would cut 3.9 down to 3 in a column declared long.
-    inputs = [
-        ColSpec("double" if feature.kind == "number" else "string", feature.name) for feature in contract.features
-    ]
-    outputs = [
-        ColSpec("string", "prediction"),
-        *(ColSpec("double", f"probability_{name}") for name in contract.classes),
-        ColSpec(Array(DataType.string), "plausible"),
-        ColSpec(Array(DataType.string), "warnings"),
-        ColSpec("string", "model_version"),
-    ]
-    return ModelSignature(Schema([*inputs]), Schema([*outputs]), ParamSchema([ParamSpec("explain", "string", "")]))

@@ -3,28 +3,27 @@
 import json
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from mlflow.artifacts import download_artifacts
 from mlflow.entities import LoggedModelOutput
 from mlflow.entities.model_registry import ModelVersion, RegisteredModel
-from mlflow.exceptions import MlflowException
 from mlflow.tracking.context.default_context import DefaultRunContext
 
 from ..config import EXAMPLE_SOURCE
 from ..errors import RegistryError
-from ..evaluation.gate import Evidence
-from ..files import read_json, write_json, write_text
+from ..evaluation.evidence import Evidence
+from ..files import write_text
 from ..project import DEMO_SUFFIX, Project
-from .evidence import load_evidence
-from .history import PREFIX, Move, line_of_champions, moves_in
-from .store import Store
-from .stored_model import StoredModel
+from .history import HIDDEN, PREFIX, Move, line_of_champions, moves_in
+from .standing import Standing, reign
+from .store import Store, artifact_store, open_store
+from .stored_model import REPORT, Cut, StoredModel
+from .version_files import VersionFiles, unless_absent
 
 CHAMPION = "champion"
 
@@ -43,10 +42,13 @@ class Registry:
         ):
             return real
         demo = cls(store, real.name + DEMO_SUFFIX)
-        return demo if demo._model() else real
+        return demo if demo.record() else real
+
+    def record(self) -> RegisteredModel | None:
+        return unless_absent(self.store.client.get_registered_model, self.name)
 
     def champion(self) -> str | None:
-        return _champion_of(self._model())
+        return _champion_of(self.record())
 
     def require_champion(self) -> str:
         if version := self.champion():
@@ -67,57 +69,41 @@ class Registry:
             raise RegistryError(f"'{self.name}' has no version {number}. `evenfold models` lists them.")
         return known[number]
 
+    def files(self, number: str) -> VersionFiles:
+        return VersionFiles(self.store, self.version(number))
+
     def download(self, number: str, into: Path) -> Path:
-        with self._files_of(number):
-            uri = self.store.client.get_model_version_download_uri(self.name, number)
-            folder = Path(download_artifacts(uri, dst_path=str(into), tracking_uri=self.store.uri))
-            if read_json(folder / "data/model/version.json")["version"] != number:
-                raise RegistryError(f"Version {number} was cut off while it was registered. Run `evenfold run` again.")
+        """The model's folder, whose report then says where the version stands today."""
+        folder = self.files(number).download(into)
+        write_text(folder / REPORT, self.restated(number, (folder / REPORT).read_text(encoding="utf-8")))
         return folder
 
     def load(self, number: str) -> StoredModel:
         with tempfile.TemporaryDirectory() as scratch:
-            return StoredModel(self.download(number, Path(scratch)))
+            try:
+                return StoredModel(self.download(number, Path(scratch)))
+            except Cut as error:
+                raise self.files(number).damage("has a damaged model.pkl") from error
 
     def evidence(self, number: str) -> Evidence:
-        with self._files_of(number):
-            return load_evidence(self.store, str(self.version(number).run_id))
+        return self.files(number).evidence()
 
-    def has_files(self, version: ModelVersion) -> bool:
-        return bool(_unless_absent(self.store.client.list_logged_model_artifacts, _logged_id(version)))
-
-    @contextmanager
-    def _files_of(self, number: str) -> Iterator[None]:
-        try:
-            yield
-        except (MlflowException, FileNotFoundError) as error:
-            self._model()  # an outage fails here too, and must not pass for a loss
-            raise RegistryError(
-                f"Version {number} has lost its files or its run. Restore them, or `evenfold promote` another version."
-            ) from error
-
-    def add(self, folder: Path, run: str, tags: dict[str, Any]) -> ModelVersion:
+    def add(self, folder: Path, run: str, tags: dict[str, Any]) -> str:
         """The files are all stored before the version exists, so no version points at half a model."""
         client = self.store.client
-        if not self._model():
+        if not self.record():
             client.create_registered_model(self.name)
         # A registered model's name may hold a dot, but not a logged one's.
         logged = client.create_logged_model(client.get_run(run).info.experiment_id, self.name.replace(".", "-"), run)
-        client.log_model_artifacts(logged.model_id, str(folder))
+        with artifact_store():
+            client.log_model_artifacts(logged.model_id, str(folder))
         client.finalize_logged_model(logged.model_id, "READY")
         client.log_outputs(run, [LoggedModelOutput(logged.model_id, 0)])
-        return client.create_model_version(self.name, logged.model_uri, run, tags, model_id=logged.model_id)
-
-    def stamp(self, version: ModelVersion, report: str) -> None:
-        """Give a new version what only registering it could tell: its number, and the report with its verdict."""
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch, "data", "model")
-            write_json(folder / "version.json", {"name": self.name, "version": str(version.version)})
-            write_text(folder / "report.html", report)
-            self.store.client.log_model_artifacts(_logged_id(version), scratch)
-        run = self.store.client.get_run(str(version.run_id)).info
-        link = f"[Report](#/experiments/{run.experiment_id}/runs/{run.run_id}/artifacts/report.html)"
-        self.store.client.update_model_version(self.name, str(version.version), link)
+        # A registry of its own does not know the tracking store's logged models.
+        apart = self.store.registry_uri != self.store.uri
+        source, model_id = (logged.artifact_location, None) if apart else (logged.model_uri, logged.model_id)
+        tags = tags | {f"{HIDDEN}logged_model": logged.model_id}
+        return str(client.create_model_version(self.name, source, run, tags, model_id=model_id).version)
 
     def tag(self, number: str, key: str, value: str) -> None:
         self.store.client.set_model_version_tag(self.name, number, key, value)
@@ -137,15 +123,24 @@ class Registry:
             "previous_answers": replacing and self.version(replacing).tags.get("answers_id"),
         }
         # Noted before and confirmed after, so that a kill in between neither hides a move nor invents one.
-        client, key = self.store.client, f"{PREFIX}{time.time_ns()}"
+        client, key = self.store.client, f"{HIDDEN}{PREFIX}{time.time_ns()}"
         client.set_registered_model_tag(self.name, key, json.dumps(event))
         client.set_registered_model_alias(self.name, CHAMPION, number)
         client.set_registered_model_tag(self.name, key, json.dumps(event | {"done": True}))
         return True
 
     def history(self) -> list[Move]:
-        model = self._model()
-        return moves_in(model.tags if model else {}, _champion_of(model))
+        return self.state()[0]
+
+    def state(self) -> tuple[list[Move], str | None]:
+        """The moves and the champion, from one look at the registry."""
+        model = self.record()
+        return moves_in(model.tags if model else {}, _champion_of(model)), _champion_of(model)
+
+    def restated(self, number: str, report: str) -> str:
+        """The version's report, saying what is so today."""
+        state = self.state()
+        return Standing.of(self.version(number), *state).written_into(report, reign(*state))
 
     def deposed_twin(self, answers_id: str) -> str | None:
         """A version with these very answers that a person replaced."""
@@ -161,22 +156,13 @@ class Registry:
                 return version
         raise RegistryError(f"Version {champion} has no earlier champion. Choose one with `evenfold promote VERSION`.")
 
-    def _model(self) -> RegisteredModel | None:
-        return _unless_absent(self.store.client.get_registered_model, self.name)
+
+@contextmanager
+def open_registry(project: Project) -> Iterator[Registry]:
+    _ = project.settings  # outside a project, that is the error to give
+    with open_store(project.home) as store:
+        yield Registry.of(project, store)
 
 
 def _champion_of(model: RegisteredModel | None) -> str | None:
     return str(model.aliases[CHAMPION]) if model and CHAMPION in model.aliases else None
-
-
-def _unless_absent(get: Callable[[str], Any], name: str) -> Any:
-    try:
-        return get(name)
-    except MlflowException as error:
-        if error.error_code == "RESOURCE_DOES_NOT_EXIST":
-            return None
-        raise
-
-
-def _logged_id(version: ModelVersion) -> str:
-    return str(version.source).removeprefix("models:/")

@@ -1,17 +1,19 @@
-"""Runs in MLflow: a search, under it each training set, under that each study, and under that each trial."""
+"""Runs in MLflow: a search, under it each candidate and training set, under that each study, then each trial."""
 
 import itertools
 import re
-import subprocess
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from mlflow.entities import Metric, Param
 
-from .store import Store
+from ..search.scorers import SCORERS
+from .lineage import COMMIT, git_tags
+from .store import Store, artifact_store
 
 STATUS = {"complete": "FINISHED", "pruned": "KILLED", "failed": "FAILED"}
 
@@ -31,11 +33,15 @@ class RunLog:
         return self.store.client.create_run(self.experiment_id, started, all_tags, name).info.run_id
 
     def record(self, run: str, params: Mapping[str, Any], metrics: Mapping[str, Any], curves: Any = None) -> None:
-        """Nested keys are joined with dots. `curves` maps a metric to its value at each step."""
+        """Nested keys are joined with dots, and only numbers are metrics. `curves` holds a value for each step."""
         now = _milliseconds(time.time())
-        points = [Metric(key, value, now, 0) for key, value in _flatten(metrics) if value is not None]
+        points = [Metric(key, float(value), now, 0) for key, value in _flatten(metrics) if isinstance(value, Real)]
         points += [Metric(key, y, now, x) for key, line in _flatten(curves or {}) for x, y in enumerate(line)]
         self.store.client.log_batch(run, points, [Param(key, str(value)) for key, value in _flatten(params)])
+
+    def report(self, run: str, html: str) -> None:
+        with artifact_store():
+            self.store.client.log_text(run, html, "report.html")
 
     def end(self, run: str, status: str = "FINISHED", at: float | None = None) -> None:
         self.store.client.set_terminated(run, status, _milliseconds(at) if at else None)
@@ -49,15 +55,18 @@ class RunLog:
 
 
 def git_commit(root: Path) -> str:
-    try:
-        asked = subprocess.run(["git", "rev-parse", "--verify", "-q", "HEAD"], cwd=root, capture_output=True, text=True)
-    except FileNotFoundError:
-        return "none"
-    return asked.stdout.strip() or "none"
+    return git_tags(root)[COMMIT]
 
 
-def log_search(log: RunLog, name: str, search: dict[str, Any], settings: dict[str, Any], scores: dict[str, Any]) -> str:
-    """`scores` holds each training set's metrics on its test rows. The run is left open for its artifacts."""
+def log_search(
+    log: RunLog,
+    name: str,
+    search: dict[str, Any],
+    settings: dict[str, Any],
+    scores: dict[str, Any],
+    leaderboard: dict[str, float],
+) -> str:
+    """`scores` holds each training set's metrics on its test rows. The run is left open for its dataset."""
     trials = [trial for record in search["sets"].values() for trial in record["trials"]]
     # A search that was cut off while it was being logged is hidden, rather than shown twice.
     query = f"tags.model_id = '{search['model_id']}' AND status = 'RUNNING' AND tags.kind = 'search'"
@@ -67,6 +76,10 @@ def log_search(log: RunLog, name: str, search: dict[str, Any], settings: dict[st
     log.record(top, settings, {})
     for set_name, record in search["sets"].items():
         _log_set(log, top, set_name, record, scores.get(set_name, {}))
+    for candidate, score in leaderboard.items():
+        run, inner = log.start(candidate, "candidate", top), search["sets"]["final"]["candidates"].get(candidate)
+        log.record(run, {"candidate": candidate}, {"balanced_accuracy": score} | (_inner(inner) if inner else {}))
+        log.end(run)
     return top
 
 
@@ -87,7 +100,7 @@ def _log_study(log: RunLog, parent: str, set_name: str, family: str, trials: lis
     study = log.start(f"{family}, {set_name}", "study", parent, started, **tags)
     complete = [trial for trial in trials if trial["state"] == "complete"]
     if complete:
-        best = min(complete, key=lambda trial: trial["balanced_log_loss"])
+        best = min(complete, key=lambda trial: trial.get("loss", trial["balanced_log_loss"]))
         log.record(study, {"family": family, **best["params"]}, _inner(best) | {"trials": len(trials)})
     for trial in trials:
         name = f"{family} #{trial['number']}, {set_name}"
@@ -108,7 +121,7 @@ def _delete_tree(log: RunLog, run: str) -> None:
 
 
 def _inner(record: dict[str, Any]) -> dict[str, Any]:
-    return {f"inner_{key}": record[key] for key in ("balanced_accuracy", "balanced_log_loss")}
+    return {f"inner_{key}": record[key] for key in ("loss", "balanced_log_loss", *SCORERS) if key in record}
 
 
 def _span(trials: list[dict[str, Any]]) -> tuple[float, float]:

@@ -1,21 +1,24 @@
 """The MLflow store: `mlflow.db` in the project, or the one that MLFLOW_TRACKING_URI names."""
 
+import errno
 import logging
 import os
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import mlflow
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from sqlalchemy.exc import SQLAlchemyError
 
-from ..errors import RegistryError
+from ..errors import EvenfoldError, RegistryError
 from . import embedded
+from .locations import REGISTRY_URI, TEAM_URI, anchored, artifact_root, without_password
 
 # MLflow's own defaults keep trying a dead server for minutes.
 PROMPT_FAILURE = {
@@ -27,14 +30,19 @@ PROMPT_FAILURE = {
 }
 # The first marks the experiments whose paths follow a moved project; the second tells the UI what they hold.
 TAGS = {"evenfold": "true", "mlflow.experimentKind": "custom_model_development"}
-# Read once: MLflow writes this variable too, whenever a tracking URI is set.
-TEAM_URI = os.environ.get("MLFLOW_TRACKING_URI")
+EXTRAS = {"boto3": "s3", "botocore": "s3", "psycopg2": "postgres"}
+KEPT = "then run again; a finished search is kept."
+
+
+class Outage(RegistryError):
+    """The store failed this time. That says nothing about what it holds."""
 
 
 @dataclass(frozen=True)
 class Store:
     client: MlflowClient
     home: Path
+    registry_uri: str
 
     @property
     def uri(self) -> str:
@@ -43,11 +51,19 @@ class Store:
     def experiment_id(self, name: str) -> str:
         experiment = self.client.get_experiment_by_name(name)
         if experiment is None:
-            location = None if TEAM_URI else (embedded.artifact_root(self.home) / name).as_uri()
-            return self.client.create_experiment(name, location, TAGS)
+            root = artifact_root(self.home)
+            return self.client.create_experiment(name, root and f"{root}/{name}", TAGS)
         if experiment.lifecycle_stage == "deleted":
             self.client.restore_experiment(experiment.experiment_id)
         return experiment.experiment_id
+
+    def try_out(self, name: str) -> None:
+        """Ask the registry, and write a file where this experiment keeps its artifacts."""
+        self.client.search_registered_models(max_results=1)
+        location = self.client.get_experiment(self.experiment_id(name)).artifact_location
+        with tempfile.TemporaryDirectory() as scratch, artifact_store():
+            (probe := Path(scratch, "write-check.txt")).write_text("Evenfold can write here.\n")
+            get_artifact_repository(location).log_artifact(str(probe))
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -65,25 +81,46 @@ def open_store(home: Path, create: bool = False) -> Iterator[Store]:
         os.environ.setdefault(name, value)
     logging.getLogger("mlflow").setLevel(logging.CRITICAL)
     try:
-        uri = TEAM_URI or embedded.prepare(home, create)
+        uri = anchored(TEAM_URI, home) if TEAM_URI else embedded.prepare(home, create)
+        registry_uri = anchored(REGISTRY_URI, home) if REGISTRY_URI else uri
         # Parts of MLflow resolve models:/ through the global setting, whichever client asked.
         mlflow.set_tracking_uri(uri)
         if not TEAM_URI:  # or child processes would take this project's store for a team's
             os.environ.pop("MLFLOW_TRACKING_URI", None)
-        yield Store(MlflowClient(uri, uri), home)
+        yield Store(MlflowClient(uri, registry_uri), home, registry_uri)
     except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
-        raise RegistryError(_explain(error)) from error
+        raise Outage(_explain(error)) from error
+    except ModuleNotFoundError as error:
+        if error.name not in EXTRAS:
+            raise
+        raise Outage(f"The store needs {error.name}: pip install 'evenfold[{EXTRAS[error.name]}]'") from error
+
+
+@contextmanager
+def artifact_store() -> Iterator[None]:
+    """Around each transfer of files, since every kind of artifact store fails with errors of its own."""
+    try:
+        yield
+    except (EvenfoldError, ModuleNotFoundError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise
+        raise Outage(f"The artifact store failed: {_cause(error)}. Check it, {KEPT}") from error
 
 
 def _explain(error: Exception) -> str:
-    if not TEAM_URI:
-        return f"The store {embedded.DATABASE} failed: {str(error).splitlines()[0]}"
-    address = urlsplit(TEAM_URI)
-    place = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}"  # without any password
-    cause = str(error).splitlines()[0].replace(TEAM_URI, place)
-    if "Max retries exceeded" in cause or "timeout" in cause:
-        cause = "it does not answer"
-    return (
-        f"The tracking server {place} failed: {cause}. Check it and MLFLOW_TRACKING_URI, then run again; "
-        "a finished search is kept."
-    )
+    named = {"MLFLOW_TRACKING_URI": TEAM_URI, "MLFLOW_REGISTRY_URI": REGISTRY_URI}
+    if not (places := {name: without_password(uri) for name, uri in named.items() if uri}):
+        return f"The store {embedded.DATABASE} failed: {_cause(error)}"
+    stores, variables = " or ".join(places.values()), " and ".join(places)
+    return f"The store {stores} failed: {_cause(error)}. Check it and {variables}, {KEPT}"
+
+
+def _cause(error: Exception) -> str:
+    text = " ".join(str(error).split("\n[SQL")[0].split())
+    for uri in filter(None, (TEAM_URI, REGISTRY_URI)):
+        text = text.replace(uri.rstrip("/"), without_password(uri))
+    if "too many 503" in text:
+        return "it is unavailable (503)"
+    return "it does not answer" if "Max retries exceeded" in text or "timeout" in text else text[:300].rstrip(".")

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import pickle
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -9,10 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import DataError, RegistryError
-from ..files import read_json
+from ..files import digest, read_json
 from .card import Card
 
-CARD, REPORT = "data/model/card.json", "data/model/report.html"
+DATA = "data/model"
+CARD, REPORT, STAMP = f"{DATA}/card.json", f"{DATA}/report.html", f"{DATA}/version.json"
+CHECKSUMS = f"{DATA}/checksums.json"
+
+
+class Cut(RegistryError):
+    """The pickle ends early, or is none."""
 
 
 class StoredModel:
@@ -22,14 +29,8 @@ class StoredModel:
         try:
             self.card = read_card(folder)
             _import_package(self.card.package, folder / "code" / self.card.package)
-            self._error = importlib.import_module(f"{self.card.package}.errors").DataError
-            storage = importlib.import_module(f"{self.card.package}.models.storage")
-            self._model = storage.Versioned(folder / "data" / "model")
-            stored = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
-            self._files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in stored}
-            self.report = self._files[REPORT]
-            rows, names = self.card.examples.values(), self.card.contract.feature_names
-            self.fields = list(self.answer({name: [row[name] for row in rows] for name in names}))
+            self._errors = importlib.import_module(f"{self.card.package}.errors")
+            self._open(folder)
         except RegistryError:
             raise
         except Exception as error:  # unpickling damaged files, or running old code, can raise anything
@@ -37,19 +38,40 @@ class StoredModel:
                 f"The model does not load here ({type(error).__name__}: {error}). If libraries have changed since it "
                 "was trained, retrain, or serve an export of it under its own requirements.txt."
             ) from error
+
+    def _open(self, folder: Path) -> None:
+        try:
+            self._model = importlib.import_module(f"{self.card.package}.models.storage").Versioned(folder / DATA)
+        except (pickle.UnpicklingError, EOFError) as error:
+            raise Cut(f"The model's file model.pkl is damaged ({error}).") from error
+        except self._errors.RegistryError as error:
+            raise RegistryError(str(error)) from None
         self.name: str = self._model.name
         self.version: str = self._model.version
+        stored = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+        self._files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in stored}
+        self.report = self._files[REPORT]
+        rows, names = self.card.examples.values(), self.card.contract.feature_names
+        self.fields = list(self.ask({name: [row[name] for row in rows] for name in names}))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A model travels to another process as its files, since that process has to import its code too."""
         return _from_files, (self._files,)
 
-    def answer(self, cells: Mapping[str, Any], explain: str | None = None) -> dict[str, list[Any]]:
+    @property
+    def guarded(self) -> bool:
+        """Whether it says so when it has no ground for an answer. A model of release 0.2.0 does not."""
+        return "status" in self.fields
+
+    def ask(self, cells: Mapping[str, Any], explain: str | None = None) -> dict[str, list[Any]]:
         """Raw cells by column in; the answer by column out, `model_version` included. See `Predictor.answer`."""
         try:
-            return self._model.answer(cells, explain)
-        except self._error as error:
+            answer = self._model.predictor.answer(cells, explain)
+        except self._errors.DataError as error:
             raise DataError(str(error)) from None
+        return answer | {"model_version": [self.version] * len(answer["prediction"])}
+
+    answer = ask
 
 
 def read_card(folder: Path) -> Card:
@@ -57,6 +79,27 @@ def read_card(folder: Path) -> Card:
     if content["format"] > Card.model_fields["format"].default:
         raise RegistryError(f"This model has format {content['format']}, from a later Evenfold. Upgrade to use it.")
     return Card.model_validate(content)
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    """Of the files that decide the answers, which never change."""
+    fixed = (path for pattern in ("code/**/*.py", f"{DATA}/*.pkl", f"{DATA}/*.npz") for path in folder.glob(pattern))
+    return {path.relative_to(folder).as_posix(): digest([path]) for path in fixed}
+
+
+def damaged_file(folder: Path, version: str) -> str | None:
+    """The name of a file that is absent, cut or changed, found without running the model's code."""
+    name = CHECKSUMS
+    try:
+        stored = read_json(folder / name) if (folder / name).exists() else {}  # release 0.2.0 wrote none
+        for name in (CARD, STAMP):
+            read_json(folder / name)
+        (folder / (name := REPORT)).read_text(encoding="utf-8")
+    except (FileNotFoundError, ValueError):
+        return Path(name).name
+    if read_json(folder / STAMP)["version"] != version:  # the run was cut off before it could write the number
+        return Path(STAMP).name
+    return min((Path(name).name for name, _ in stored.items() - checksums(folder).items()), default=None)
 
 
 def _from_files(files: Mapping[str, bytes]) -> StoredModel:

@@ -1,27 +1,38 @@
 """Saved views for the MLflow UI, whose own start page is about language models and whose list shows no score."""
 
 import json
+from typing import Any
 
-from .store import Store
+from .registry import Registry
 
-VIEWS = {
-    "versions": (
-        "tags.kind = 'search'",
-        ["metrics.`balanced_accuracy`", "metrics.`log_loss`", "params.`tune.preset`", "tags.`data_id`"],
-    ),
-    "families": (
-        "tags.kind = 'study' AND tags.training_set = 'final'",
-        ["metrics.`inner_balanced_accuracy`", "metrics.`inner_balanced_log_loss`", "params.`imbalance`"],
-    ),
-}
+SCORE, INNER_LOSS = "metrics.`balanced_accuracy`", "metrics.`inner_loss`"
 
 
-def save_views(store: Store, name: str) -> dict[str, str]:
-    """The path of each view of this experiment, if it exists."""
-    if not (experiment := store.client.get_experiment_by_name(name)):
+def save_views(registry: Registry, number: str | None = None) -> dict[str, str]:
+    """Each view's title and path. Those of one search show version `number`, or else the champion or the latest."""
+    client, versions = registry.store.client, registry.versions()
+    if not (experiment := client.get_experiment_by_name(registry.name)):
         return {}
-    for view, (runs, columns) in VIEWS.items():
-        state = json.dumps({"searchFilter": runs, "selectedColumns": columns})
-        store.client.set_experiment_tag(experiment.experiment_id, f"mlflow.sharedViewState.{view}", state)
-    page = f"/#/experiments/{experiment.experiment_id}/runs?workflowType=machine_learning"
-    return {view: f"{page}&viewStateShareKey={view}" for view in VIEWS}
+    shown = ["tags.`standing`", SCORE, "metrics.`log_loss`", "tags.`verdict`", "tags.`data_id`"]
+    views = {"Compare versions": _view("tags.standing != ''", shown, "attributes.`end_time`")}
+    if versions:
+        version = registry.version(number or registry.champion() or str(versions[-1].version))
+        search = f"tags.model_id = '{version.tags.get('search_id') or version.tags.get('model_id')}'"
+        views[f"Compare families in version {version.version}"] = _view(
+            f"{search} AND tags.kind = 'candidate'", [SCORE, "metrics.`inner_balanced_accuracy`"], SCORE
+        )
+        # A pruned trial has no score, and parallel coordinates would draw it above the best.
+        trials = f"{search} AND tags.kind = 'trial' AND tags.training_set = 'final' AND tags.state = 'complete'"
+        shown = [INNER_LOSS, "metrics.`inner_balanced_accuracy`", "params.`family`", "params.`imbalance`"]
+        views[f"Finished trials of version {version.version}"] = _view(trials, shown, INNER_LOSS, ascending=True)
+    page, paths = f"/#/experiments/{experiment.experiment_id}/runs?workflowType=machine_learning", {}
+    for title, state in views.items():
+        key = title.lower().replace(" ", "-")
+        client.set_experiment_tag(experiment.experiment_id, f"mlflow.sharedViewState.{key}", json.dumps(state))
+        paths[title] = f"{page}&viewStateShareKey={key}"
+    return paths
+
+
+def _view(runs: str, columns: list[str], order: str, ascending: bool = False) -> dict[str, Any]:
+    """In any order but that of their start, the UI lists runs flat rather than under their parents."""
+    return {"searchFilter": runs, "selectedColumns": columns, "orderByKey": order, "orderByAsc": ascending}

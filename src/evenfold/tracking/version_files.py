@@ -1,0 +1,94 @@
+"""A version's files in the artifact store: its model's folder and, with its run, the gate's evidence."""
+
+import tempfile
+import zlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+from mlflow.artifacts import download_artifacts
+from mlflow.entities.model_registry import ModelVersion
+from mlflow.exceptions import MlflowException
+
+from ..errors import RegistryError
+from ..evaluation.evidence import Evidence
+from ..files import write_text
+from . import evidence
+from .history import unhidden
+from .store import Store, artifact_store
+from .stored_model import damaged_file
+
+
+class Damaged(RegistryError):
+    """The store answers, but a file is absent or cut."""
+
+
+@dataclass(frozen=True)
+class VersionFiles:
+    store: Store
+    version: ModelVersion
+
+    @property
+    def logged_id(self) -> str:
+        """Of MLflow's logged model, which holds the folder."""
+        return unhidden(self.version.tags).get("logged_model") or str(self.version.source).removeprefix("models:/")
+
+    def location(self) -> str | None:
+        logged = unless_absent(self.store.client.get_logged_model, self.logged_id)
+        return logged and logged.artifact_location
+
+    def download(self, into: Path) -> Path:
+        location = self.location()
+        with artifact_store():
+            if not (location and unless_absent(self.store.client.list_logged_model_artifacts, self.logged_id)):
+                raise self.damage("has lost its files")
+            folder = Path(download_artifacts(location, dst_path=str(into), tracking_uri=self.store.uri))
+        if name := damaged_file(folder, str(self.version.version)):
+            raise self.damage(f"has a damaged or missing {name}")
+        return folder
+
+    def write(self, texts: Mapping[str, str]) -> None:
+        """Replace files of the folder."""
+        with tempfile.TemporaryDirectory() as scratch, artifact_store():
+            for name, text in texts.items():
+                write_text(Path(scratch, name), text)
+            self.store.client.log_model_artifacts(self.logged_id, scratch)
+
+    def of_run(self, name: str, into: Path) -> Path:
+        client, run = self.store.client, str(self.version.run_id)
+        with artifact_store():
+            if name not in [file.path for file in unless_absent(client.list_artifacts, run) or ()]:
+                raise self.damage(f"has lost its {name}")
+            return Path(client.download_artifacts(run, name, str(into)))
+
+    def evidence(self) -> Evidence:
+        with tempfile.TemporaryDirectory() as scratch:
+            try:
+                return evidence.read_evidence(self.of_run(evidence.FILE, Path(scratch)))
+            except (BadZipFile, EOFError, KeyError, ValueError, zlib.error) as error:
+                raise self.damage(f"has a damaged {evidence.FILE}") from error
+
+    def damage(self, what: str) -> Damaged:
+        return Damaged(
+            f"Version {self.version.version} {what}. If the project's data and settings are still that version's, "
+            "`evenfold run` writes its files again. Otherwise restore them from a backup, or `evenfold promote` "
+            "another version."
+        )
+
+
+def save_evidence(store: Store, run: str, found: Evidence) -> None:
+    with tempfile.TemporaryDirectory() as scratch, artifact_store():
+        evidence.write_evidence(Path(scratch, evidence.FILE), found)
+        store.client.log_artifact(run, Path(scratch, evidence.FILE))
+
+
+def unless_absent(get: Callable[[str], Any], name: str) -> Any:
+    """Only not-found means absent. Any other failure is an outage."""
+    try:
+        return get(name)
+    except MlflowException as error:
+        if error.error_code == "RESOURCE_DOES_NOT_EXIST":
+            return None
+        raise
