@@ -18,7 +18,8 @@ from ..readers.trace_windows import END, RECORD, START, TraceFolder, is_table_of
 from ..readers.traces import Recording, find_traces, read_trace, record_name
 from ..spreadsheet import write_csv
 from ..traces.analysis import analyse
-from ..traces.measures import FEWEST_MINUTES_HEARD, SECTIONS, measure, moments
+from ..traces.catalogue import SECTIONS
+from ..traces.measures import FEWEST_MINUTES_HEARD, measure, moments
 from .tables import check_output
 
 PICTURES = (".png", ".svg", ".pdf")

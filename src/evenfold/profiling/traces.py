@@ -7,7 +7,8 @@ from ..readers.column_names import bare_key, key
 from ..readers.raw_table import RawTable
 from ..readers.trace_examples import CREDIT, OUTCOMES, READINGS
 from ..readers.trace_windows import RECORD, WINDOW_COLUMNS, position_of, window_columns
-from ..traces.measures import MEASURES, SECTIONS, WINDOW_MINUTES
+from ..traces.catalogue import MEASURES, SECTIONS
+from ..traces.measures import WINDOW_MINUTES
 
 MEASURED = tuple(
     Feature(
@@ -23,13 +24,18 @@ MEASURED = tuple(
 )
 MOST_URGENT = {
     "longest_deceleration > 300": "A deceleration lasted over five minutes (FIGO 2015)",
-    "baseline < 100": "The baseline is under 100 bpm (FIGO 2015)",
+    "baseline_lowest < 100": "The baseline has been under 100 bpm (FIGO 2015)",
+    "reduced_variability > 50": "Variability was under 5 bpm for over 50 minutes (FIGO 2015)",
+    "sinusoidal > 80": "The pattern is sinusoidal (FIGO 2015)",
 }
 NEVER_LEAST_URGENT = {
-    "recent_rate < 100": "The heart rate was under 100 bpm for most of the last five minutes",
-    "recent_rate > 180": "The heart rate was over 180 bpm for most of the last five minutes",
-    "variability < 3 or recent_variability < 2": "The trace is flat",
-    "recent_signal_loss > 80": "The signal was lost for nearly all of the last five minutes",
+    "100 <= baseline < 110 or baseline > 160": "The baseline is outside 110 to 160 bpm (FIGO 2015)",
+    "variability < 5 or recent_variability < 3": "The trace is flat, or has been for the last five minutes",
+    "recent_rate < 100 or recent_rate > 180": "The heart rate was outside 100 to 180 bpm in the last five minutes",
+    "recent_deceleration_time > 50": "Most of the last five minutes were spent in decelerations",
+    "recent_signal_loss > 80": "The signal was lost for over four of the last five minutes",
+    # Without a baseline the trace is not assessed at all.
+    "signal_loss > 50 and baseline > 0": "Over half of the signal was lost",
 }
 _EXAMPLES = {
     "readings": (

@@ -14,7 +14,8 @@ from ..data.contract import Contract
 from ..errors import DataError, SettingsError
 from ..files import digest, read_json, write_json
 from ..template import package_files
-from ..traces.measures import MEASURES, measure, window_bounds
+from ..traces.catalogue import MEASURES
+from ..traces.measures import measure, window_bounds
 from .column_names import bare_key, key
 from .header import read_raw_table
 from .numerals import decimal_mark, read_numbers

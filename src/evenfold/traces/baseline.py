@@ -6,16 +6,18 @@ The idea is that of the weighted median filter baseline (Boudet and others, 2019
 import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 
+from .events import EVENT_BPM
 from .series import smoothed
 from .trace import HEART_RATES, HZ, MINUTE
 
 STEP = MINUTE
 """The baseline is estimated this often, and joined by straight lines."""
-FIRST_MINUTES = 21
-"""A median over this long follows a change only once it has lasted ten minutes, as FIGO asks of a baseline."""
-TRIMS = ((15, 20.0), (11, 12.0), (9, 8.0))
-"""For each further pass: its minutes, and how many bpm from the last pass a sample still has weight."""
-STABLE_BPM = 15
+FIRST_MINUTES = 31
+"""A median over this long takes a fall of under a quarter of an hour for a deceleration, not for a new baseline."""
+TRIM_MINUTES = (21, 13, 9)
+"""Of each further pass, in which a sample has no weight if it is as far from the last pass as an event is."""
+STABLE_BPM = 10
+"""A sample has half its weight where the rate swings this much within half a minute."""
 _BIN_BPM = 2
 _BINS = (HEART_RATES[1] - HEART_RATES[0]) // _BIN_BPM + 1
 
@@ -32,8 +34,8 @@ def baseline_of(fhr: np.ndarray, heard: np.ndarray) -> np.ndarray:
     steps = (times + -len(fhr) % STEP) // STEP
     centres = len(fhr) - STEP * (np.arange(steps[-1], -1, -1) + 0.5)
     level = _running_median(rates, stability, steps, FIRST_MINUTES, whole=True)
-    for minutes, reach in TRIMS:
-        nearness = np.exp(-(((rates - np.interp(times, centres, level)) / reach) ** 2))
+    for minutes in TRIM_MINUTES:
+        nearness = np.maximum(1 - ((rates - np.interp(times, centres, level)) / EVENT_BPM) ** 2, 0)
         level = _running_median(rates, stability * nearness, steps, minutes, fallback=level)
     return np.interp(np.arange(len(fhr)), centres, level)
 
@@ -63,5 +65,5 @@ def _running_median(
     if fallback is None:
         known = total > 1e-6
         return np.interp(rows, rows[known], median[known])
-    trust = total / (total + 2)  # little weight near the last pass is no reason to leave it
+    trust = total / (total + 10)  # little weight near the last pass is no reason to leave it
     return trust * median + (1 - trust) * fallback

@@ -6,7 +6,7 @@ from .trace import HZ
 
 JUMP_BPM = 25
 """No heart changes its rate by more from one beat to the next."""
-DRIFT_BPM_A_SECOND = 3
+DRIFT_BPM_A_SECOND = 1
 """How much further it may have moved during a gap."""
 STRAY_SECONDS = (2, 8, 20)
 MISCOUNTED_SECONDS = 180

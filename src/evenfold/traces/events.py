@@ -34,6 +34,8 @@ class Event:
     """Beats gained or lost."""
     onset: float = 0
     """Seconds that the rate took to reach its peak or nadir."""
+    heard: float = 1
+    """The share of it that had signal."""
     lag: float | None = None
     """Seconds from the peak of a deceleration's contraction to its nadir."""
 
@@ -75,15 +77,17 @@ def _excursions(kind: str, height: np.ndarray, heard: np.ndarray, origin: float)
     events = []
     for start, stop in zip(starts[long].tolist(), stops[long].tolist(), strict=True):
         part = height[start:stop]
-        size = float(part.max())
-        if size > EVENT_BPM and heard[start:stop].mean() > 1 / 3:
+        size, share = float(part.max()), float(heard[start:stop].mean())
+        if size > EVENT_BPM and share > 1 / 3:
             # On a flat floor the lowest sample is chance, so the peak is the middle of the floor.
             floor = start + np.flatnonzero(part >= 0.9 * size)
             peak = int(floor[len(floor) // 2])
             # The onset is seen from the edge to the floor only, and is scaled up to the whole way.
             onset = float(floor[0] - start) / HZ * size / (0.9 * size - EDGE_BPM)
             area = float(part.sum()) / HZ / 60
-            events.append(Event(kind, origin + start / HZ, origin + peak / HZ, origin + stop / HZ, size, area, onset))
+            events.append(
+                Event(kind, origin + start / HZ, origin + peak / HZ, origin + stop / HZ, size, area, onset, share)
+            )
     return events
 
 

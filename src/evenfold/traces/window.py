@@ -5,14 +5,13 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.ndimage import grey_closing
 
 from .analysis import Analysis
 from .events import Event
 from .series import blocks, bridged, mean, smoothed
 from .trace import HZ, MINUTE
-
-EPOCH = 15
-"""Samples in the 3.75 s over which Dawes and Redman average the rate."""
+from .variability import EPOCH, minute_ranges
 
 
 @dataclass(frozen=True)
@@ -31,27 +30,42 @@ class Window:
 
     @cached_property
     def hour(self) -> Self:
-        return self.last(60)
+        """Or the window itself, if that is longer."""
+        return self if self.length >= 60 * MINUTE else self.last(60)
 
     @property
     def fhr(self) -> np.ndarray:
         return self.analysis.fhr[-self.length :]
 
-    @property
-    def baseline(self) -> np.ndarray:
-        return self.analysis.baseline[-self.length :]
-
-    @property
-    def deviation(self) -> np.ndarray:
-        return self.analysis.deviation[-self.length :]
-
     @cached_property
+    def heard(self) -> np.ndarray:
+        return ~np.isnan(self.fhr)
+
+    @property
     def heard_minutes(self) -> float:
-        return np.count_nonzero(~np.isnan(self.fhr)) / MINUTE
+        return np.count_nonzero(self.heard) / MINUTE
 
     @property
     def loss(self) -> float:
         return 100 * (1 - self.heard_minutes * MINUTE / self.length)
+
+    @cached_property
+    def rates(self) -> np.ndarray:
+        """Like `baselines` and `depths`, only of the samples that were heard."""
+        return self.fhr[self.heard]
+
+    @cached_property
+    def baselines(self) -> np.ndarray:
+        return self.analysis.baseline[-self.length :][self.heard]
+
+    @cached_property
+    def depths(self) -> np.ndarray:
+        """How far the rate is below the baseline."""
+        return -self.analysis.deviation[-self.length :][self.heard]
+
+    def beats_lost(self, beyond: float) -> np.ndarray:
+        """For each sample, the beats that ten minutes at its depth would lose, counted from `beyond` bpm down."""
+        return 10 * np.maximum(self.depths - beyond, 0)
 
     @cached_property
     def accelerations(self) -> list[Event]:
@@ -74,20 +88,16 @@ class Window:
         return self.analysis.during(self.accelerations)[-self.length :]
 
     @cached_property
-    def readable(self) -> np.ndarray:
-        return ~np.isnan(self.deviation)
+    def _readable_minutes(self) -> float:
+        return np.count_nonzero(~np.isnan(self.analysis.deviation[-self.length :])) / MINUTE
 
     def per_ten_minutes(self, amount: float) -> float:
-        """Per ten minutes of readable trace, so that neither length nor lost signal dilutes it."""
-        return amount * 10 * MINUTE / max(np.count_nonzero(self.readable), MINUTE)
-
-    def share(self, mask: np.ndarray) -> float:
-        """As a percentage of the readable trace."""
-        return 100 * mean(mask[self.readable])
+        """Of trace outside long gaps, so that neither length nor lost signal dilutes it."""
+        return 10 * amount / max(self._readable_minutes, 1)
 
     def area(self, during: np.ndarray) -> float:
         """Beats gained or lost in ten minutes."""
-        return self.per_ten_minutes(np.abs(self.deviation[during]).sum() / MINUTE)
+        return self.per_ten_minutes(np.abs(self.analysis.deviation[-self.length :][during]).sum() / MINUTE)
 
     @cached_property
     def epochs(self) -> np.ndarray:
@@ -98,29 +108,56 @@ class Window:
     def quiet_epochs(self) -> np.ndarray:
         """The same outside events, unless next to nothing lies outside them."""
         quiet = np.where(blocks(self.decelerating | self.accelerating, EPOCH).any(axis=1), np.nan, self.epochs)
-        return quiet if len(_ranges(quiet)) else self.epochs
+        return quiet if len(minute_ranges(quiet)) else self.epochs
 
     @cached_property
     def bandwidths(self) -> np.ndarray:
-        """The highest less the lowest rate of each minute, outside events."""
-        return _ranges(self.quiet_epochs)
+        return minute_ranges(self.quiet_epochs)
 
     @cached_property
     def swings(self) -> np.ndarray:
-        """The same for every minute."""
-        return _ranges(self.epochs)
+        """Each minute's range, events and all."""
+        return minute_ranges(self.epochs)
 
-    def oscillation(self, fast: float, slow: float) -> float:
-        """The mean size of what is left between running means over `fast` and `slow` seconds."""
-        whole = bridged(self.fhr)
-        return mean(np.abs(smoothed(whole, fast) - smoothed(whole, slow))[~np.isnan(self.fhr)])
+    @cached_property
+    def fast_waves(self) -> np.ndarray:
+        """For each heard sample, the size of the waves of a few seconds."""
+        return np.abs(self._band(self._whole, 2, 8)[self.heard])
+
+    @cached_property
+    def medium_waves(self) -> np.ndarray:
+        """The same for waves of about half a minute."""
+        return np.abs(self._band(self._whole, 8, 30)[self.heard])
+
+    @cached_property
+    def dips(self) -> np.ndarray:
+        """How far the rate is below a line drawn over each dip of under four minutes. It needs no baseline."""
+        rate = smoothed(self._whole, 10)
+        return (grey_closing(rate, 4 * MINUTE + 1) - rate)[self.heard]
+
+    @cached_property
+    def slow_waves(self) -> np.ndarray:
+        """The same for waves of a minute or two, which is the pace of contractions."""
+        return np.abs(self._band(self._whole, 30, 90)[self.heard])
+
+    @cached_property
+    def fall_with_contractions(self) -> float:
+        """By cross-correlation: the bpm that go with one standard deviation of uterine activity, up to 60 s later."""
+        if not self.contractions:
+            return np.nan
+        step = 5 * HZ
+        uc = self._band(np.nan_to_num(self.analysis.uc[-self.length :]), 15, 240)[::-step]
+        fhr = self._band(self._whole, 15, 240)[::-step]
+        return max(-mean(uc[lag:] * fhr[: len(fhr) - lag]) for lag in range(min(13, len(fhr)))) / max(uc.std(), 1)
+
+    @cached_property
+    def _whole(self) -> np.ndarray:
+        return bridged(self.fhr)
+
+    @staticmethod
+    def _band(signal: np.ndarray, fast: float, slow: float) -> np.ndarray:
+        return smoothed(signal, fast) - smoothed(signal, slow)
 
     def _within(self, events: list[Event]) -> list[Event]:
         start = self.analysis.start + (len(self.analysis.fhr) - self.length) / HZ
         return [event for event in events if event.end > start]
-
-
-def _ranges(epochs: np.ndarray) -> np.ndarray:
-    minutes = blocks(epochs, MINUTE // EPOCH)
-    minutes = minutes[np.isnan(minutes).mean(axis=1) <= 0.5]
-    return np.fmax.reduce(minutes, axis=1) - np.fmin.reduce(minutes, axis=1)
