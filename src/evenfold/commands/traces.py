@@ -1,18 +1,17 @@
 """`evenfold trace`, and reading traces for a model to score."""
 
 import sys
-import tempfile
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from ..data.cells import listed
 from ..data.contract import Contract
 from ..errors import DataError, SettingsError
-from ..files import replacing
-from ..readers.raw_table import counted
+from ..readers.notes import Note, counted
 from ..readers.table import Table, read_table
 from ..readers.trace_windows import END, RECORD, START, TraceFolder, is_table_of_windows
 from ..readers.traces import Recording, find_traces, read_trace, record_name
@@ -20,7 +19,7 @@ from ..spreadsheet import write_csv
 from ..traces.analysis import analyse
 from ..traces.catalogue import SECTIONS
 from ..traces.measures import FEWEST_MINUTES_HEARD, measure, moments
-from .tables import check_output
+from .output import check_output, writing
 
 PICTURES = (".png", ".svg", ".pdf")
 
@@ -39,7 +38,7 @@ def trace(source: Path, output: Path | None, plot: Path | None, rate: float | No
     if plot:
         from ..report.trace_plot import plot_trace
 
-        with replacing(plot) as scratch:
+        with writing(plot) as scratch:
             plot_trace(analyse(recording.trace), record_name(source), scratch)
     return [*recording.notes, *_described(row), *(f"Wrote {path}." for path in (output, plot) if path)]
 
@@ -75,7 +74,7 @@ def _write(rows: list[dict], output: Path | None) -> None:
     if output is None:
         write_csv(pd.DataFrame(rows), sys.stdout)
         return
-    with replacing(output) as scratch:
+    with writing(output) as scratch:
         write_csv(pd.DataFrame(rows), scratch)
 
 
@@ -105,9 +104,8 @@ def read_with_traces(
             "and record, and name the traces' folder with --traces."
         )
     recording = read_trace(file, rate, sheet)
-    with tempfile.TemporaryDirectory() as scratch:
-        windows = Path(scratch, "moments.csv")
-        pd.DataFrame({RECORD: record_name(file), END: moments(recording.trace.seconds)}).to_csv(windows, index=False)
-        named = contract.model_copy(update={"ids": (RECORD, END)})
-        traces = TraceFolder({record_name(file): [file]}, rate, sheet=sheet)
-        return replace(read_table(windows, named, purpose="predict", traces=traces), account=recording.notes)
+    ends = moments(recording.trace.seconds)
+    windows = pa.table({RECORD: [record_name(file)] * len(ends), END: ends})
+    traces = TraceFolder({record_name(file): [file]}, rate, sheet=sheet)
+    table = read_table(windows, contract, purpose="predict", traces=traces)
+    return replace(table, notes=[Note("said", detail=line) for line in recording.notes])

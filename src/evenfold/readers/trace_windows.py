@@ -11,6 +11,8 @@ import pyarrow as pa
 
 from ..data.cells import level_of, listed
 from ..data.contract import Contract
+from ..data.letter_case import loosely
+from ..data.numerals import decimal_mark, read_numbers
 from ..errors import DataError, SettingsError
 from ..files import digest, read_json, write_json
 from ..template import package_files
@@ -18,8 +20,8 @@ from ..traces.catalogue import MEASURES
 from ..traces.measures import measure, window_bounds
 from .column_names import bare_key, key
 from .header import read_raw_table
-from .numerals import decimal_mark, read_numbers
-from .raw_table import RawTable, counted, numbered
+from .notes import counted, numbered
+from .raw_table import RawTable
 from .traces import HEART, TABLE_ENDINGS, find_traces, read_trace, record_name
 
 RECORD, START, END = WINDOW_COLUMNS = ("record", "start", "end")
@@ -48,18 +50,22 @@ class TraceFolder:
             raise SettingsError(f"The contract calls {unknown[0]} measured, but traces have no such measure.")
         windows = list(zip(*(bounds.tolist() for bounds in window_columns(raw)), strict=True))
         rows_of: dict[str, list[int]] = defaultdict(list)
-        for row, cell in enumerate(raw.columns[position_of(raw, RECORD)].to_pylist()):
-            rows_of["" if cell is None else str(cell).strip()].append(row)
+        at = position_of(raw, RECORD)
+        records = np.array(["" if cell is None else str(cell).strip() for cell in raw.columns[at].to_pylist()], object)
+        for row, record in enumerate(records):
+            rows_of[record].append(row)
 
         values, faults, kinds = np.full((len(MEASURES), len(windows)), np.nan), {}, defaultdict[str, int](int)
         code = digest(package_files("traces/*.py", "readers/*.py"), f"{self.rate} {contract.trace_minutes}")
         for record, rows in rows_of.items():
             try:
-                found = self._measures(self._file(record), [windows[row] for row in rows], contract, code)
+                path = self._file(record)
+                found = self._measures(path, [windows[row] for row in rows], contract, code)
             except DataError as error:
                 faults |= dict.fromkeys(rows, str(error))
                 continue
             values[:, rows] = np.array([found[str(windows[row])] for row in rows], dtype=float).T
+            records[rows] = record_name(path)  # two spellings of one record must not make two groups
             kinds[found["read"]] += 1
         if faults and (training or len(faults) > len(windows) / 2):
             first = min(faults)
@@ -67,12 +73,13 @@ class TraceFolder:
                 f"The trace cannot be measured for {numbered(raw.rows[sorted(faults)], 8)}. "
                 f"Row {raw.rows[first]}: {faults[first]}"
             )
+        raw.columns[at] = pa.chunked_array([records], pa.string())
         raw.misshapen |= {int(raw.rows[row]): fault for row, fault in faults.items()}
         _set_columns(
             raw, {name: column for name, column in zip(MEASURES, values, strict=True) if name in contract.measures}
         )
         read = listed(f"{counted(count, 'trace')} {kind}" for kind, count in kinds.items())
-        raw.account.append(f"Took {counted(len(contract.measures), 'measure')} from {read}.")
+        raw.note("said", detail=f"Took {counted(len(contract.measures), 'measure')} from {read}.")
 
     def summary(self) -> str:
         return f"Measured {counted(self.measured, 'new or changed trace')}; the others' measures were kept."
@@ -149,7 +156,7 @@ def window_columns(raw: RawTable) -> list[np.ndarray]:
 
 
 def _loosely(record: str) -> str:
-    return (level_of(record) or "").casefold()
+    return loosely(level_of(record) or "")
 
 
 def _parts(path: Path) -> list[Path]:
@@ -163,6 +170,6 @@ def _set_columns(raw: RawTable, measures: dict[str, np.ndarray]) -> None:
     taken = set(map(key, measures))
     kept = [j for j, header in enumerate(raw.headers) if bare_key(header) not in taken]
     if replaced := [name for j, name in enumerate(raw.names) if j not in kept]:
-        raw.account.append(f"Measured from the traces, and not read from the table: {listed(replaced)}.")
+        raw.note("said", detail=f"Measured from the traces, and not read from the table: {listed(replaced)}.")
     raw.headers, raw.names = ([names[j] for j in kept] + list(measures) for names in (raw.headers, raw.names))
     raw.columns = [raw.columns[j] for j in kept] + [pa.chunked_array([column]) for column in measures.values()]

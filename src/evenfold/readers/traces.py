@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from ..data.cells import listed
+from ..data.numerals import decimal_mark, read_numbers
 from ..errors import DataError
 from ..traces.trace import Trace, check_rate
-from . import limits
 from .column_names import bare_key, key
 from .header import read_raw_table
-from .numerals import decimal_mark, looks_numeric, read_numbers
-from .raw_table import RawTable, numbered
+from .limits import DEFAULT_LIMITS
+from .notes import numbered
+from .raw_table import RawTable
 from .trace_times import TIME_NAME, Sampling, sampling_of
 
 TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet")
@@ -64,7 +65,7 @@ def read_trace(path: Path, rate: float | None = None, sheet: str | None = None) 
             return _read_wfdb(path, rate)
         if path.suffix == ".dat" and path.is_file():
             raise DataError(f"A WFDB record also needs its header, {path.stem}.hea.")
-        limits.check_bytes(path.stat().st_size)
+        DEFAULT_LIMITS.check_bytes(path.stat().st_size)
         with path.open("rb") as file:
             is_edf = file.read(8) == _EDF_MAGIC and file.read(248).decode("latin-1").isprintable()
         return _read_edf(path, rate) if is_edf or path.suffix.lower() == ".edf" else _read_table(path, rate, sheet)
@@ -78,16 +79,15 @@ def _read_wfdb(path: Path, stated: float | None) -> Recording:
     import wfdb
 
     try:
-        record = wfdb.rdrecord(str(path.absolute().with_suffix("")))
-        signals = list(record.p_signal.T)
+        record = wfdb.read_record(path.absolute().with_suffix(".hea"), layout="uniform")
+        names, signals = [str(each.name) for each in record.metadata.signals], list(record.signals.values.T)
     except OSError:
         raise
     except Exception as error:  # the library raises whatever its parsing meets
         raise DataError(f"The WFDB record is damaged or cut short ({error}).") from None
-    heart, uterus = _channels([str(name) for name in record.sig_name], signals)
-    fhr, uc = ((str(record.sig_name[j]), signals[j]) if j is not None else None for j in (heart, uterus))
-    assert fhr
-    return _recording(fhr, uc, _own_rate(record.fs, stated))
+    heart, uterus = _channels(names, signals)
+    uc = None if uterus is None else (names[uterus], signals[uterus])
+    return _recording((names[heart], signals[heart]), uc, _own_rate(record.metadata.fs, stated))
 
 
 def _read_edf(path: Path, stated: float | None) -> Recording:
@@ -111,12 +111,15 @@ def _read_edf(path: Path, stated: float | None) -> Recording:
 
 
 def _read_table(path: Path, stated: float | None, sheet: str | None) -> Recording:
-    raw = read_raw_table(path, {key(name): name for name in (*HEART, *UTERUS, "time", "seconds")}, sheet)
-    if all(looks_numeric(header) for header in raw.headers if header):
+    try:
+        raw = read_raw_table(path, {key(name): name for name in (*HEART, *UTERUS, "time", "seconds")}, sheet)
+    except DataError as error:
+        if "no header" not in str(error):
+            raise
         raise DataError(
             "The file has no column names, so its channels and units are unclear. Add a first row such as "
             "time,FHR,UC, and give the heart rate in bpm, not in raw units such as hundredths."
-        )
+        ) from None
     raw.drop(np.flatnonzero(np.isin(raw.rows, list(raw.misshapen))), "too few or too many fields")
     mark, notes = decimal_mark(raw.columns), list[str]()
     signals = [
