@@ -65,6 +65,7 @@ def test_measurements_that_repeat_are_no_subjects(drafted, random):
         ("zq", lambda n: f"nurse{n % 6}@example.org"),
         ("zq", lambda n: f"Dr {'ABCD'[n % 4]}x"),
         ("PatientLastName", lambda n: "ABCDEFGH"[n % 8] + "son"),
+        ("Surgeon", lambda n: "ABCDEFGH"[n % 8] + "son"),
         ("Vorname", lambda n: "ABCDEFGH"[n % 8] + "na"),
     ],
 )
@@ -81,7 +82,7 @@ def test_large_measurements_and_names_of_things_stay_features(drafted, random):
         "b": random.integers(150, 450, ROWS) * 1000,
         "salary": random.integers(100_000, 200_000, ROWS),
         "drug_name": random.choice(list("ABCDEF"), ROWS),
-        "nurse": random.choice(["yes", "no"], ROWS),
+        "guardian": random.choice(["mother", "father", "other"], ROWS),
         "tumour_site": random.choice(["lung", "skin", "bone"], ROWS),
         "ward": random.choice(["east", "west"], ROWS),
         "hospital": random.integers(2, size=ROWS),
@@ -127,6 +128,11 @@ def test_the_time_is_neither_a_birth_nor_an_outcome(drafted, random, form):
     contract = drafted(frame.assign(d2=dates("2020", 900)))
     assert (contract.time.column, contract.site.column, contract.group) == ("d2", "Centre_ID", None)
     assert (contract.ids, contract.feature_names) == (tuple(others), MEASURES)
+
+
+def test_a_hospital_number_is_a_patients_even_with_many_rows_each(drafted, random):
+    contract = drafted(visits(random)[0].assign(**{"Hospital number": random.integers(15, size=ROWS)}))
+    assert (contract.group.column, contract.site) == ("Hospital number", None)
 
 
 def test_a_time_and_site_that_are_named_are_no_features(drafted, random):

@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evenfold.errors import DataError
+from evenfold.profiling.audit import audit
 from evenfold.profiling.draft import contract_of_frame
 from evenfold.profiling.urgency import by_urgency
+from evenfold.readers.table import read_table
 
 
 @pytest.mark.parametrize(
@@ -60,9 +62,11 @@ def test_an_order_has_each_class_and_owes_nothing_to_the_one_given(classes, colu
     assert order is None or sorted(order) == sorted(classes)
 
 
-def test_how_common_a_class_is_says_nothing(drafted):
+def test_how_common_a_class_is_says_nothing(drafted, tmp_path):
     frame = pd.DataFrame({"x": [row / 7 for row in range(30)], "y": ["sick", "sick", "notsick"] * 10})
     assert (drafted(frame).classes, drafted(frame).label.ordered) == (["notsick", "sick"], True)
+    wrong = drafted(frame, order=["sick", "notsick"])
+    assert "the names suggest notsick, sick" in audit(read_table(tmp_path / "table.csv", wrong), wrong)[0]
     frame["y"] = ["a", "a", "b"] * 10
     assert not drafted(frame).label.ordered
     told = drafted(frame, order=["B", "a"])

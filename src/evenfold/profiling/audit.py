@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..data.cells import listed
 from ..data.contract import Contract
 from ..readers.raw_table import counted, numbered
 from ..readers.table import Table
@@ -10,13 +11,24 @@ from .identifiers import is_identifier
 from .leaks import find_leaks
 from .subjects import named_subjects, subject_by_values
 from .time_and_site import dates_in
+from .urgency import by_urgency
 
 _HEAD_ROWS = 100_000
 
 
 def audit(table: Table, contract: Contract) -> list[str]:
     """Findings as sentences, each with why it matters and what to do. They go into the report, so quote no cell."""
-    return [*_leaks(table), *_subjects(table, contract), *_identifiers(table), *_copies(table)]
+    return [*_urgency(contract), *_leaks(table), *_subjects(table, contract), *_identifiers(table), *_copies(table)]
+
+
+def _urgency(contract: Contract) -> list[str]:
+    told = by_urgency(contract.classes, contract.label.column)
+    if not (contract.label.ordered and told and told != contract.classes):
+        return []
+    return [
+        f"The contract's order of urgency is {listed(contract.classes)}, but the names suggest {listed(told)}. "
+        "The order decides what is shown as safe: list label.classes from the least urgent to the most."
+    ]
 
 
 def _leaks(table: Table) -> list[str]:

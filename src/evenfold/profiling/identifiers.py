@@ -4,7 +4,14 @@ import numpy as np
 import pandas as pd
 
 from ..models.encoding import FEWEST_SUBJECTS_IN_A_LEVEL
-from ..readers.name_patterns import is_code_name, is_index_name, is_measure_name, is_personal_name, is_serial_name
+from ..readers.name_patterns import (
+    is_code_name,
+    is_contact_name,
+    is_index_name,
+    is_measure_name,
+    is_personal_name,
+    is_serial_name,
+)
 
 _EMAIL_OR_TITLE = r"[^@\s]+@[^@\s]+\.\w+|\b(?:Dr|Mr|Mrs|Ms|Miss|Prof)\.? [A-Z]"
 _FEWEST_VALUES = 10
@@ -24,7 +31,8 @@ def is_identifier(name: str, cells: pd.Series, groups: np.ndarray | None) -> boo
     if cells.dtype.kind == "f":
         return _are_issued_numbers(name, values.to_numpy(), private)
     texts = pd.Series(values).astype("str")
-    if (is_personal_name(name) and len(values) > 2) or texts.head(1000).str.contains(_EMAIL_OR_TITLE).mean() > 0.3:
+    named = (is_personal_name(name) and len(values) > 2) or (is_contact_name(name) and len(values) > 5)
+    if named or texts.head(1000).str.contains(_EMAIL_OR_TITLE).mean() > 0.3:
         return True
     if is_serial_name(name) and not is_code_name(name) and texts.str.count(r"\d").median() >= 6:
         return True
@@ -56,7 +64,7 @@ def _are_issued_numbers(name: str, values: np.ndarray, private: np.ndarray) -> b
     values = values[private & (values >= 1000)]
     if len(values) < max(3, 0.8 * len(private)) or (values % 10 == 0).mean() > 0.6 or is_measure_name(name):
         return False
-    if is_serial_name(name) or is_personal_name(name):
+    if is_serial_name(name) or is_contact_name(name):
         return True
     digits = np.floor(np.log10(values)) + 1
     usual = np.median(digits)

@@ -12,6 +12,7 @@ from ..readers.name_patterns import (
     is_occasion_name,
     is_outcome_date_name,
     is_site_name,
+    is_subject_name,
     is_year_name,
 )
 
@@ -52,6 +53,8 @@ def find_site(columns: Mapping[str, pd.Series]) -> str | None:
     for name in filter(is_site_name, columns):
         values = columns[name].dropna().unique()
         is_flag = {str(value).lower() for value in values} <= _FLAGS
-        if not is_flag and len(values) <= columns[name].count() / _FEWEST_ROWS_AT_A_SITE:
+        # A "hospital number" with many values is a patient's.
+        is_subject = is_subject_name(name) and len(values) >= 10
+        if not (is_flag or is_subject) and len(values) <= columns[name].count() / _FEWEST_ROWS_AT_A_SITE:
             return name
     return None

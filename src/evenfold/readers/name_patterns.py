@@ -18,16 +18,16 @@ _SUBJECT = (
 )
 _ID = r"(.* )?(id|identifier|nbr|uuid|guid)|id .*|(file|record|row|serial|case|sample) ?(name|no|nr|number|id)"
 _PEOPLE = (
-    "doctor|dr|physician|clinician|surgeon|nurse|midwife|consultant|attending|gp|next ?of ?kin|nok|guardian"
+    "doctor|physician|clinician|surgeon|nurse|midwife|consultant|attending|next ?of ?kin|nok|guardian"
     "|emergency contact|(entered|seen|signed|reviewed|recorded) by"
 )
 _PERSONAL = (
     rf"(.* )?(full|first|last|given|family|middle|maiden|nick|fore|sur|christian|f|l|{_SUBJECTS}|father|parent|spouse"
     rf"|partner|baby|contact|owner|{_PEOPLE})('?s)? ?(names?|nm)( \d)?|names?( (of .*|first|last|given|family))?"
-    rf"|first|last|(.* )?({_PEOPLE}|initials|e ?mail|address( line)?|street)( ?\d)?"
     r"|(.* )?(nom|pr[eé]nom|(vor|nach|familien)name|(voor|achter)?naam|nombre|apellidos?|(cog|sobre)?nome"
     r"|имя|фамилия|фио)( .*)?"
 )
+_CONTACT = rf"first|last|(.* )?({_PEOPLE}|initials|e ?mail|address( line)?|street)( ?\d)?"
 _SERIAL = rf"(.* )?((tele|cell)?phone|tel|mobile|fax|iban|card|passport|licen[cs]e|{_NUMBERS})|{_ISSUED}"
 _MEASURE = (
     r"(.* )?(age|weight|wt|height|bmi|count|score|income|salary|price|cost|amount|charges?|population|platelets?"
@@ -53,8 +53,10 @@ is_subject_name = _named(_SUBJECT)
 is_id_name = _named(_ID)
 # Numbers under such a name stand for things, and so have no order.
 is_code_name = _named(rf"(.* )?(code|zip|zipcode|postcode)|{_ID}|{_SUBJECT}")
-# Text under the first kind of name tells who somebody is, and so do long numbers under the second.
 is_personal_name = _named(_PERSONAL)
+# These hold people or their addresses, or else a few plain answers: a guardian may be "mother" or "father".
+is_contact_name = _named(_CONTACT)
+# Long numbers under these were issued, not measured.
 is_serial_name = _named(_SERIAL)
 is_measure_name = _named(_MEASURE)
 is_site_name = _named(_SITE)
