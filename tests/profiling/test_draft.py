@@ -136,14 +136,30 @@ def test_a_patient_merged_over_visits_is_read_in_a_workbook_and_refused_in_text(
         read_table(save(frame), infer_contract(save(frame), "y")[0])
 
 
-@pytest.mark.parametrize("cells", [["XFD1"], ["XFD1", "A900000"]])
-def test_a_stray_far_cell_is_named_as_the_likely_cause(tmp_path, cells):
-    with pd.ExcelWriter(path := tmp_path / "table.xlsx") as book:
-        PLAIN.to_excel(book, sheet_name="visits", index=False)
-        for cell in cells:
-            book.sheets["visits"][cell] = "note"
-    with pytest.raises(DataError, match="stray cell"):
-        infer_contract(path, "y")
+def test_remarks_among_numbers_are_missing_and_stay_out_of_the_contract(save):
+    remarks = [f"see Smith, bed {bed}" for bed in range(9)]
+    path = save(crp=[*remarks, "not done", *RNG.random(ROWS - 10)])
+    contract, _ = infer_contract(path, "y")
+    assert contract.features[-1].missing == ("not done",) and "Smith" not in contract.to_yaml()
+    assert read_table(path, contract).features.crp.isna().sum() == 10
+
+
+@pytest.mark.parametrize(("top", "word"), [(15, "15 or more"), (5, "5+")])
+def test_a_top_coded_column_is_a_number(save, top, word):
+    drinks = pd.Series(np.arange(ROWS) * 7 % 20).clip(upper=top)
+    path = save(drinks=drinks.astype(str).replace(str(top), word))
+    np.testing.assert_array_equal(read_table(path, infer_contract(path, "y")[0]).features.drinks, drinks)
+
+
+def test_units_come_from_cells_headers_and_durations(save, tmp_path):
+    seconds = np.random.default_rng(0).integers(100_000, 900_000, ROWS)
+    frame = PLAIN.assign(wait=pd.to_timedelta(seconds, "s"), stenosis=[f"{n % 97}%" for n in seconds])
+    frame = frame.assign(**{"glucose (mg/dL)": seconds % 89, "share (%)": seconds / 1e6, "pulse (left)": seconds % 83})
+    frame.to_parquet(tmp_path / "table.parquet")
+    for path in (save(frame), tmp_path / "table.parquet"):
+        contract, _ = infer_contract(path, "y")
+        assert [feature.unit for feature in contract.features[2:]] == ["s", "%", "mg/dL", None, None]
+        np.testing.assert_array_equal(read_table(path, contract).features.wait, seconds)
 
 
 def test_ordinary_columns_are_not_taken_for_slips_or_for_persons(save):

@@ -113,6 +113,13 @@ def test_how_a_table_is_held_does_not_matter(fitted, held):
     assert len(refitted.answer(held(X))) == len(y)
 
 
+@pytest.mark.parametrize("dtype", ["datetime64[s]", object])
+def test_dates_are_numbers(dtype):
+    X, y = small_table()
+    X["size"] = (pd.Timestamp("2024-01-01") + pd.to_timedelta(X["size"], "D")).astype(dtype)
+    assert EvenfoldClassifier(**SMALL).fit(X, y).score(X, y) > 0.9
+
+
 def test_swapped_columns_with_integer_names_are_refused():
     X, y = small_table()
     X = X.set_axis([0, 1, 2], axis=1)

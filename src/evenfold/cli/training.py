@@ -2,12 +2,13 @@
 
 import csv
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
-from .common import ContractName, File, Sheet, here, say
+from .common import ContractName, Encoding, File, Sheet, here, say
+from .traces import Rate, Traces
 
 app = typer.Typer()
 
@@ -24,13 +25,34 @@ def init(
     order: Annotated[str, Option(help="The classes from the least urgent to the most, such as well,ill.")] = "",
     leave_out: Annotated[list[str] | None, Option(help="A class not to train on. May be repeated.")] = None,
     sheet: Sheet = None,
+    encoding: Encoding = None,
+    traces: Traces = None,
+    rate: Rate = None,
+    example: Annotated[
+        Literal["ctg", "readings", "acidosis"] | None,
+        Option(help="In place of your table. The last two use the CTU-UHB traces, which are for non-commercial use."),
+    ] = None,
 ) -> None:
     """Make a new project."""
     from ..commands import projects
 
-    classes = next(csv.reader([order], skipinitialspace=True))
-    roles = {"time": time, "site": site, "order": classes, "leave_out": leave_out or ()}
-    say([*projects.init(folder, data, contract, target, group, sheet, **roles), f"Next, in {folder}: evenfold run"])
+    said = projects.init(
+        folder,
+        data,
+        contract,
+        target,
+        group,
+        sheet,
+        time=time,
+        site=site,
+        order=next(csv.reader([order], skipinitialspace=True)),
+        leave_out=leave_out or (),
+        example=example,
+        encoding=encoding,
+        traces=traces,
+        rate=rate,
+    )
+    say([*said, f"Next, in {folder}: evenfold run"])
 
 
 @app.command()
@@ -39,11 +61,14 @@ def check(
     contract: ContractName = None,
     sheet: Sheet = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write the table as it was read.")] = None,
+    encoding: Encoding = None,
+    traces: Traces = None,
+    rate: Rate = None,
 ) -> None:
     """Say how a file is read, and fail where ingest would."""
     from ..commands import tables
 
-    say(tables.check(here(), file, contract, sheet, output))
+    say(tables.check(here(), tables.Source(file, sheet, encoding, traces, rate), contract, output))
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

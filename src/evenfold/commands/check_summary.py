@@ -9,11 +9,12 @@ import pandas as pd
 
 from ..data.cells import listed
 from ..data.contract import Contract
-from ..readers.raw_table import counted
+from ..readers.notes import counted, sentences
 from ..readers.table import Table
 from ..splitting.grouping import Grouping
 
 _MOST_NAMES, _MOST_SITES = 60, 6
+_IN_THE_TABLE = ("groups", "missing", "never", "unused", "kept")
 
 
 def summary(table: Table, contract: Contract, grouping: Grouping, questions: list[str]) -> list[str]:
@@ -21,7 +22,7 @@ def summary(table: Table, contract: Contract, grouping: Grouping, questions: lis
     lines = [f"{counted(len(table.rows), 'row')} in {groups}. {'' if table.group is not None else grouping.describe()}"]
     lines = [_wrapped("", lines[0]), ""]
     lines += [_wrapped(f"  {role:<12}", columns) for role, columns in _roles(table, contract) if columns]
-    if notes := list(table.account):
+    if notes := sentences(note for note in table.notes if note.kind not in _IN_THE_TABLE):
         lines += ["", *(_wrapped("", note) for note in notes)]
     if not contract.label.ordered:
         questions = [

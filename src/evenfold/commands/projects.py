@@ -21,7 +21,6 @@ from ..project import Project
 from ..template import TEMPLATE
 
 COPIED = (PARAMS_FILE, "dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore", "pipelines/stage.py")
-SHIPPED_CONTRACT = "pipelines/contracts/ctg.yaml"
 
 
 def init(
@@ -31,20 +30,30 @@ def init(
     target: str | None = None,
     group: str | None = None,
     sheet: str | None = None,
+    *,
+    example: str | None = None,
+    encoding: str | None = None,
+    traces: Path | None = None,
+    rate: float | None = None,
     **roles: Any,
 ) -> list[str]:
     """Write a project, but only once its table is known to be usable. Returns what the user should know."""
     if taken := [name for name in COPIED if (folder / name).exists()]:
         raise SettingsError(f"{folder} already holds {taken[0]}. Choose a new folder; nothing was changed.")
-    if data is None and (contract not in (None, "ctg") or target or group or any(roles.values())):
+    if data and example:
+        raise SettingsError("Give either --data FILE or --example NAME.")
+    if data is None and (contract not in (None, "ctg") or any((target, group, traces, *roles.values()))):
         raise SettingsError("These options describe a table. Name it with --data FILE.")
+    if rate is not None and not (traces and rate > 0):
+        raise SettingsError("--rate is a number of samples a second, above 0, and goes with --traces FOLDER.")
     if data is None:
-        _write(folder, {SHIPPED_CONTRACT: (TEMPLATE / SHIPPED_CONTRACT).read_text(encoding="utf-8")}, {})
-        return []
+        return _init_example(folder, example or "ctg")
 
-    from .tables import describe_new_table
+    from .tables import Source, describe_new_table
 
-    table = describe_new_table(data, contract, sheet, target=target, group=group, **roles)
+    table = describe_new_table(
+        Source(data, sheet, encoding, traces, rate), contract, target=target, group=group, **roles
+    )
     source, contract_file = f"data/raw/{data.name}", f"pipelines/contracts/{table.name}.yaml"
     copy = folder / source
     if copy.exists() and not copy.samefile(data):
@@ -56,11 +65,33 @@ def init(
         ("data", "source"): source,
         ("data", "contract"): contract_file,
         ("data", "sheet"): sheet,
+        ("data", "encoding"): encoding,
+        ("data", "traces"): traces and str(traces.resolve()),
+        ("data", "trace_rate"): rate,
         ("split", "outer_folds"): table.outer_folds,
         ("register", "name"): None if table.name == "ctg" else table.name,
     }
     _write(folder, {contract_file: table.contract_text}, {key: value for key, value in settings.items() if value})
     return [*table.summary, "", f"The contract is {contract_file}. The project reads its own copy, {source}."]
+
+
+def _init_example(folder: Path, name: str) -> list[str]:
+    contract_file = f"pipelines/contracts/{name}.yaml"
+    if name == "ctg":
+        _write(folder, {contract_file: (TEMPLATE / contract_file).read_text(encoding="utf-8")}, {})
+        return []
+
+    from ..profiling.traces import example_contract
+
+    contract = example_contract(name)
+    settings = {
+        ("data", "source"): f"example:{name}",
+        ("data", "contract"): contract_file,
+        ("register", "name"): f"trace-{name}",
+    }
+    metric = {("tune", "metric"): "roc_auc"} if name == "acidosis" else {}
+    _write(folder, {contract_file: contract.to_yaml()}, settings | metric)
+    return [contract.credit]
 
 
 def _write(folder: Path, files: dict[str, str], settings: dict[tuple[str, str], Any]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,31 +11,55 @@ import pandas as pd
 from ..config import PARAMS_FILE, Settings, SplitSettings
 from ..data.contract import Contract
 from ..errors import DataError, SettingsError
-from ..files import replacing
 from ..profiling.audit import audit
 from ..profiling.draft import infer_contract
 from ..project import Project
 from ..readers.contracts import contract_path, load_contract
-from ..readers.raw_table import counted
+from ..readers.notes import counted
 from ..readers.table import Table, read_table
 from ..splitting.grouping import Grouping, group_rows
 from ..spreadsheet import write_csv
 from .check_summary import summary
+from .output import check_output, writing
 
 FEWEST_FOLDS = 3
 
 
-def check(project: Project, file: Path, contract_name: str | None, sheet: str | None, output: Path | None) -> list[str]:
+@dataclass(frozen=True)
+class Source:
+    """A file, and how the command line says to read it."""
+
+    file: Path
+    sheet: str | None = None
+    encoding: str | None = None
+    traces: Path | None = None
+    rate: float | None = None
+
+    def read(self, contract: Contract) -> Table:
+        folder = None
+        if self.traces:
+            from ..readers.trace_windows import TraceFolder  # slow to import
+
+            folder = TraceFolder.at(self.traces, self.rate)
+        return read_table(self.file, contract, sheet=self.sheet, encoding=self.encoding, traces=folder)
+
+
+def check(project: Project, source: Source, contract_name: str | None, output: Path | None) -> list[str]:
     """Without a contract's name, the project's own is used; outside a project, the CTG one."""
-    check_output(file, output)
+    check_output(source.file, output, project)
     settings = project.settings if (project.root / PARAMS_FILE).exists() else Settings()
-    contract = load_contract(contract_name or settings.data.contract)
-    table = read_table(file, contract, sheet=sheet or settings.data.sheet)
+    data, contract = settings.data, load_contract(contract_name or settings.data.contract)
+    source = replace(source, sheet=source.sheet or data.sheet, encoding=source.encoding or data.encoding)
+    if contract.measures and data.traces and not source.traces:
+        source = replace(
+            source, traces=project.home / Path(data.traces).expanduser(), rate=source.rate or data.trace_rate
+        )
+    table = source.read(contract)
     grouping = _grouping(table, contract, settings.split.independent_rows)
     if output:
         added = pd.DataFrame({"label": table.label, "group": grouping.codes if table.group is None else table.group})
         features = table.features.rename(columns={name: f"feature_{name}" for name in added})
-        with replacing(output) as scratch:
+        with writing(output) as scratch:
             write_csv(pd.concat([features, added], axis=1), scratch)
     questions, folds = audit(table, contract), settings.split.outer_folds
     if (sizes := _groups_in_class(table, grouping)).min() < folds:
@@ -54,18 +78,20 @@ class NewTable:
     summary: list[str]
 
 
-def describe_new_table(file: Path, contract_name: str | None, sheet: str | None, **roles: Any) -> NewTable:
+def describe_new_table(source: Source, contract_name: str | None, **roles: Any) -> NewTable:
     """`roles` are the arguments of `infer_contract`. Fails where no setting would let the pipeline run."""
     if contract_name and not any(roles.values()):
         path = contract_path(contract_name)
         contract, questions = Contract.from_yaml(path), list[str]()
         name, text = path.stem, path.read_text(encoding="utf-8")
-    elif roles["target"] and not contract_name:
-        contract, questions = infer_contract(file, sheet=sheet, **roles)
-        name, text = file.name.partition(".")[0], contract.to_yaml()
+    elif roles.get("target") and not contract_name:
+        contract, questions = infer_contract(
+            source.file, sheet=source.sheet, encoding=source.encoding, traces=bool(source.traces), **roles
+        )
+        name, text = source.file.name.partition(".")[0], contract.to_yaml()
     else:
         raise SettingsError("Give either --target COLUMN, with the options that name other roles, or --contract alone.")
-    table = read_table(file, contract, sheet=sheet)
+    table = source.read(contract)
     if (sizes := _groups_in_class(table, _grouping(table, contract, independent=True))).min() < FEWEST_FOLDS:
         raise DataError(f"{_smallest(sizes)}, too few to train on. Add rows of it. {_leave_out(sizes)}.")
     grouping, folds = _grouping(table, contract, independent=False), None
@@ -102,10 +128,3 @@ def _leave_out(sizes: pd.Series) -> str:
         return "It is one of two classes, so it cannot be left out"
     option = f"--leave-out {shlex.quote(str(sizes.idxmin()))}"
     return f"To leave the class out, list it under label.leave_out in the contract (`init` takes {option})"
-
-
-def check_output(file: Path, output: Path | None) -> None:
-    if output and output.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
-        raise SettingsError(f"{output.name} would not open, since tables are written as CSV. End the name in .csv.")
-    if output and output.exists() and file.exists() and output.samefile(file):
-        raise SettingsError(f"The output would overwrite {file}. Choose another name.")

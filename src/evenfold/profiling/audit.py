@@ -5,7 +5,7 @@ import pandas as pd
 
 from ..data.cells import listed
 from ..data.contract import Contract
-from ..readers.raw_table import counted, numbered
+from ..readers.notes import counted, numbered
 from ..readers.table import Table
 from .identifiers import is_identifier
 from .leaks import find_leaks
@@ -18,7 +18,13 @@ _HEAD_ROWS = 100_000
 
 def audit(table: Table, contract: Contract) -> list[str]:
     """Findings as sentences, each with why it matters and what to do. They go into the report, so quote no cell."""
-    return [*_urgency(contract), *_leaks(table), *_subjects(table, contract), *_identifiers(table), *_copies(table)]
+    return [
+        *_urgency(contract),
+        *_leaks(table),
+        *_subjects(table, contract),
+        *_identifiers(table, contract),
+        *_copies(table),
+    ]
 
 
 def _urgency(contract: Contract) -> list[str]:
@@ -50,7 +56,7 @@ def _subjects(table: Table, contract: Contract) -> list[str]:
     extras = table.extras.head(_HEAD_ROWS)
     plain = [name for name, kind in extras.dtypes.items() if (kind.kind != "O" or kind == "str") and name not in placed]
     features = table.features.head(_HEAD_ROWS)
-    columns = {str(name): cells for name, cells in (*features.items(), *extras[plain].items())}
+    columns = _without_unit(table, contract) | {str(name): extras[name] for name in plain}
     names = named_subjects(columns)
     if not names and table.label is not None:
         undated = pd.DataFrame({name: cells for name, cells in columns.items() if dates_in(name, cells) is None})
@@ -62,9 +68,9 @@ def _subjects(table: Table, contract: Contract) -> list[str]:
     ]
 
 
-def _identifiers(table: Table) -> list[str]:
+def _identifiers(table: Table, contract: Contract) -> list[str]:
     groups = None if table.group is None else pd.factorize(table.group.head(_HEAD_ROWS))[0]
-    columns = {str(name): cells for name, cells in table.features.head(_HEAD_ROWS).items()}
+    columns = _without_unit(table, contract)
     repeating = [] if groups is None else named_subjects(columns)
     return [
         f"{name} looks like an id or free text. A model stores such values, which is no help on new rows: "
@@ -72,6 +78,12 @@ def _identifiers(table: Table) -> list[str]:
         for name, cells in columns.items()
         if name in repeating or is_identifier(name, cells, groups)
     ]
+
+
+def _without_unit(table: Table, contract: Contract) -> dict[str, pd.Series]:
+    """The features that could be something else than measurements."""
+    names = [feature.name for feature in contract.features if not (feature.unit or feature.measured)]
+    return {name: table.features[name].head(_HEAD_ROWS) for name in names}
 
 
 def _copies(table: Table) -> list[str]:

@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..data.cells import LIMIT
 from ..data.contract import Feature
+from ..data.numerals import is_limit, read_numbers
+from ..data.units import is_unit, plain_unit
+from ..readers.column_names import bracketed
 from ..readers.features import levels_of
 from ..readers.name_patterns import is_code_name
-from ..readers.numerals import read_numbers
 from ..readers.raw_table import RawTable
 
 _AFFIX = re.compile(r"([$€£¥])\s?-?[\d.,]+|-?[\d.,]+\s?([%$€£¥])")
+_DURATION = re.compile(r"(-?\d+ days?,? )?\+?\d+:\d\d:\d\d(\.\d+)?")
 _SENTINELS = (-9999, -999, -99)
 # A contract is committed to git, so these are the only cells of a feature that it may quote.
 _GAP_MARK = re.compile(
@@ -31,11 +33,13 @@ def feature_of(raw: RawTable, j: int, mark: str | None) -> tuple[Feature, pd.Ser
     if pa.types.is_nested(column.type):
         return Feature(name=name), pd.Series(np.full(len(column), np.nan)), None
     head = [str(cell).strip() for cell in column.drop_null()[:500].to_pylist()]
-    affixes = [match[1] or match[2] for cell in head if (match := _AFFIX.fullmatch(cell))]
-    unit = affixes[0] if len(set(affixes)) == 1 else None
+    affixes = {match[1] or match[2] for cell in head if (match := _AFFIX.fullmatch(cell))}
+    is_duration = pa.types.is_duration(column.type) or any(map(_DURATION.fullmatch, head))
+    unit = bracketed(raw.headers[j]) if is_unit(bracketed(raw.headers[j])) else "s" if is_duration else None
+    unit = min(affixes) if len(affixes) == 1 else unit
     feature = Feature(name=name, unit=unit)
     numbers = read_numbers(column, raw.separator, mark, feature=feature, guess=True)
-    count, limits = pd.Series(numbers.values).nunique(), [re.match(LIMIT, word) for word in numbers.unreadable]
+    count, limits = pd.Series(numbers.values).nunique(), [is_limit(word) for word in numbers.unreadable]
     varied = count > 10
     if any(limits) and (varied or (count >= 3 and all(limits))):
         feature = Feature(name=name, unit=unit, limits=True)
@@ -51,11 +55,13 @@ def feature_of(raw: RawTable, j: int, mark: str | None) -> tuple[Feature, pd.Ser
         return Feature(name=name, kind="category"), pd.Series(levels_of(column)[0]), None
     strays += [str(value) for value in values[np.isinf(values)].unique()]
     marks = tuple(stray for stray in strays if _GAP_MARK.fullmatch(stray))
-    remarks = tuple(stray for stray in strays if stray not in marks)
+    remarks = len(marks) < len(strays)
     if values.min() in _SENTINELS and not values.between(values.min(), 0, "neither").any():
         marks += (f"{values.min():g}",)
         values = values.mask(values == values.min())
-    return feature.model_copy(update={"missing": marks + remarks}), values, numbers.doubtful
+    if plain_unit(unit) == "%" and not affixes and values.max() <= 1:
+        unit = None  # they may be fractions, whatever the header says
+    return feature.model_copy(update={"unit": unit, "missing": marks, "remarks": remarks}), values, numbers.doubtful
 
 
 def is_coded(cells: pd.Series, classes: int) -> bool:

@@ -8,13 +8,13 @@ import pandas as pd
 
 from ..data.cells import listed
 from ..data.contract import Contract, Feature, Group, Site, Time
+from ..data.numerals import decimal_mark
 from ..errors import DataError
 from ..readers.column_names import ColumnFinder, key
 from ..readers.features import levels_of, only_column
 from ..readers.frames import holds_numbers
 from ..readers.header import read_raw_table
 from ..readers.name_patterns import is_birth_name
-from ..readers.numerals import decimal_mark
 from ..readers.raw_table import RawTable
 from .column_types import feature_of, is_coded
 from .identifiers import is_identifier
@@ -37,15 +37,32 @@ def infer_contract(
     site: str | None = None,
     order: Sequence[str] = (),
     leave_out: Sequence[str] = (),
+    encoding: str | None = None,
+    traces: bool = False,
 ) -> tuple[Contract, list[str]]:
-    """A contract under which the file can be read, and the guesses in it that the user must confirm."""
+    """A contract under which the file can be read, and the guesses in it that the user must confirm.
+
+    With `traces`, each row points at a trace, whose measures are features too.
+    """
     given = {"label": target, "group": group, "time": time, "site": site}
-    raw = read_raw_table(Path(path), {key(name): name for name in given.values() if name}, sheet, whole=True)
+    raw = read_raw_table(
+        Path(path), {key(name): name for name in given.values() if name}, sheet, whole=True, encoding=encoding
+    )
     roles = {role: _column(raw, name, role) for role, name in given.items() if name}
     for role in [role for role, name in roles.items() if name == roles["label"]][1:]:
         raise DataError(f"{target} cannot be both the label and the {role}.")
     draft = _Draft(raw, roles, order, leave_out)
-    return draft.contract(), draft.questions
+    if not traces:
+        draft.assign_roles()
+        return draft.contract(), draft.questions
+
+    from .traces import MEASURED, reserved_columns, with_traces  # slow to import
+
+    draft.take(reserved_columns(raw))
+    draft.assign_roles(record=_column(raw, "record", "traces"))
+    if not draft.label.ordered:
+        draft.questions.append("Until the classes have an order, no FIGO rule applies. `init --order` adds them.")
+    return with_traces(draft.contract(MEASURED), raw), draft.questions
 
 
 def contract_of_frame(X: pd.DataFrame, classes: list[str], target: str = "") -> Contract:
@@ -83,15 +100,19 @@ class _Draft:
                 "reorder label.classes."
             )
         self._read_columns()
+
+    def assign_roles(self, record: str | None = None) -> None:
+        """`record` is a column whose rows stay together unless another names the subjects."""
         dates = self._take_time_and_site()
-        self._take_subjects(dates)
-        groups = pd.factorize(self._levels(roles["group"]), use_na_sentinel=False)[0] if "group" in roles else None
-        self._take_leaks(groups)
+        self._take_subjects(dates, by_values=not record)
+        group = self.roles.get("group", record)
+        groups = pd.factorize(self._levels(group), use_na_sentinel=False)[0] if group else None
+        self._take_leaks(groups, all_may_go=bool(record))
         self._take_identifiers(dates, groups)
         self._ask_about_numbers()
 
-    def contract(self) -> Contract:
-        if not self.cells:
+    def contract(self, measured: Sequence[Feature] = ()) -> Contract:
+        if not (self.cells or measured):
             raise DataError(
                 "No column is left to learn from: each is constant, all but empty, or names subjects, times or sites."
             )
@@ -101,7 +122,7 @@ class _Draft:
             group=Group(column=group, noun=_noun(group)) if group else None,
             time=Time(column=time) if time else None,
             site=Site(column=site) if site else None,
-            features=tuple(self.features[name] for name in self.cells),
+            features=(*(self.features[name] for name in self.cells), *measured),
             ids=tuple(sorted(self.ids, key=self.raw.names.index)),
             never=tuple(self.never),
             decimal_mark="." if any(map(self.doubtful.get, self.cells)) else None,
@@ -110,14 +131,17 @@ class _Draft:
     def _levels(self, name: str) -> pd.Series:
         return pd.Series(levels_of(self.raw.columns[self.raw.names.index(name)])[0])
 
-    def _take(self, names: Iterable[str]) -> list[str]:
+    def take(self, names: Iterable[str]) -> list[str]:
         names = list(names)
         self.cells = {name: cells for name, cells in self.cells.items() if name not in names}
         return names
 
+    def _without_unit(self) -> list[str]:
+        return [name for name in self.cells if not self.features[name].unit]
+
     def _guess(self, role: str, name: str | None, question: str) -> None:
         if name and role not in self.roles:
-            [self.roles[role]] = self._take([name])
+            [self.roles[role]] = self.take([name])
             self.questions.append(f"{name} {question}")
 
     def _read_columns(self) -> None:
@@ -145,26 +169,26 @@ class _Draft:
         )
         return [name for name in dates if name in self.cells]
 
-    def _take_subjects(self, dates: list[str]) -> None:
+    def _take_subjects(self, dates: list[str], by_values: bool) -> None:
         effect = "so no split parts its rows. If they are independent, remove `group`."
         named = named_subjects(self.cells)
         self._guess("group", next(iter(named), None), f"names the subjects, {effect}")
-        self.ids += self._take(name for name in named if name in self.cells)
-        if self.cells and "group" not in self.roles:
+        self.ids += self.take(name for name in named if name in self.cells)
+        if by_values and self.cells and "group" not in self.roles:
             columns = pd.DataFrame(self.cells)
-            candidates = columns.drop(columns=[name for name in dates if not is_birth_name(name)])
+            candidates = columns[[n for n in self._without_unit() if n not in dates or is_birth_name(n)]]
             found = subject_by_values(candidates, columns, self.classes)
             self._guess("group", found, f"seems to name the subjects: rows that share it are alike, {effect}")
 
-    def _take_leaks(self, groups: np.ndarray | None) -> None:
+    def _take_leaks(self, groups: np.ndarray | None, all_may_go: bool) -> None:
         """A code or a gap that tells the label is nearly always made from it. A measurement may be just good."""
         coded = {name: cells for name, cells in self.cells.items() if is_coded(cells, len(self.label.classes))}
         by_values = value_leaks(pd.DataFrame(coded).astype("category"), self.classes)
         by_gaps = gap_leaks(pd.DataFrame(self.cells), self.classes, groups)
         leaks = {leak.columns: leak for leak in (*by_values, *by_gaps)}
         names = dict.fromkeys(name for columns in leaks for name in columns)
-        if len(names) < len(self.cells):
-            self.never = self._take(names)
+        if all_may_go or len(names) < len(self.cells):
+            self.never = self.take(names)
             self.questions += [
                 f"{leak}. If it is known before the label is, move it from `never` to `features`."
                 for leak in leaks.values()
@@ -172,10 +196,10 @@ class _Draft:
 
     def _take_identifiers(self, dates: list[str], groups: np.ndarray | None) -> None:
         headers = dict(zip(self.raw.names, self.raw.headers, strict=True))
-        self.ids += self._take(
+        self.ids += self.take(
             name
-            for name, cells in self.cells.items()
-            if name in dates or is_identifier(name if headers[name] else "", cells, groups)
+            for name in self._without_unit()
+            if name in dates or is_identifier(name if headers[name] else "", self.cells[name], groups)
         )
         if self.ids:
             self.questions.append(
@@ -187,6 +211,8 @@ class _Draft:
         features = [self.features[name] for name in self.cells]
         if marks := [f"{f.name} ({listed(f.missing)})" for f in features if f.missing]:
             self.questions.append(f"These marks count as missing numbers: {listed(marks)}.")
+        if names := [feature.name for feature in features if feature.remarks]:
+            self.questions.append(f"Words among the numbers count as missing in {listed(names)}. Check those cells.")
         if names := [feature.name for feature in features if feature.limits]:
             self.questions.append(f"A limit such as <2 or '15 or more' counts as its own number in {listed(names)}.")
         for name in [name for name in self.cells if self.doubtful[name]][:1]:

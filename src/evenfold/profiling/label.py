@@ -7,11 +7,11 @@ import pandas as pd
 
 from ..data.cells import level_of, listed
 from ..data.contract import Label
+from ..data.numerals import looks_numeric
 from ..errors import DataError
 from ..readers.labels import class_key, too_few_classes
 from ..readers.limits import check_classes
-from ..readers.numerals import looks_numeric
-from ..readers.raw_table import counted
+from ..readers.notes import counted
 from .urgency import by_urgency
 
 

@@ -21,31 +21,18 @@ _MOST_CODES = 30
 
 
 def as_pandas(X: Any) -> pd.DataFrame | None:
-    """Any data frame that narwhals knows, with durations and dates as seconds. None for an array or a list."""
-    if not isinstance(X, pd.DataFrame):
-        if not nw.dependencies.is_into_dataframe(X):
-            return None
-        X = nw.from_native(X, eager_only=True).to_pandas()
-    frame = X.copy(deep=False)
-    for j, (_, column) in enumerate(X.items()):
-        if column.dtype.kind in "mM" or column.dtype == object:
-            frame.isetitem(j, _in_seconds(column))
-    return frame
-
-
-def _in_seconds(column: pd.Series) -> pd.Series:
-    kind = pd.api.types.infer_dtype(column)
-    if kind.startswith("timedelta"):
-        return pd.to_timedelta(column.astype(object)).dt.total_seconds()
-    if kind.startswith("date"):
-        return (pd.to_datetime(column.astype(object), utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
-    return column
+    """Any data frame that narwhals knows. None for an array or a list."""
+    if isinstance(X, pd.DataFrame):
+        return X
+    return nw.from_native(X, eager_only=True).to_pandas() if nw.dependencies.is_into_dataframe(X) else None
 
 
 def holds_numbers(column: pd.Series) -> bool:
-    """Whatever its dtype. Text counts where it is all numbers, and more of them than a code has."""
-    if column.dtype.kind != "O" or column.dtype == "category":
-        return column.dtype.kind in "fiu"
+    """Whatever its dtype. Dates and durations count, and so does text that is more numbers than a code has."""
+    if column.dtype == "category":
+        return False
+    if column.dtype.kind in "fium" or _holds_dates(column):
+        return True
     try:
         cells = [cell for cell in column.dropna().unique() if not np.isnan(number_of(cell))]
     except (ValueError, TypeError):
@@ -53,18 +40,32 @@ def holds_numbers(column: pd.Series) -> bool:
     return len(cells) > (_MOST_CODES if any(isinstance(cell, str) for cell in cells) else 0)
 
 
-def as_trained(cells: pd.Series, levels: Collection[str | None] | None) -> pd.Series:
-    """A flag in the spelling that training had: True and False, or 1 and 0. A number has no `levels`."""
-    if levels is not None and {"true", "false"} & set(levels) and not {"1", "0"} & set(levels):
+def as_numbers(cells: pd.Series) -> pd.Series:
+    """Dates as seconds and flags as 1 and 0. The parser of cells takes all else."""
+    if _holds_dates(cells):
+        return (pd.to_datetime(cells.astype(object), utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    return cells.astype("Float64") if pd.api.types.infer_dtype(cells) == "boolean" else cells
+
+
+def as_levels(cells: pd.Series, known: Collection[str | None]) -> pd.Series:
+    """A flag in the spelling that training had: True and False, or 1 and 0."""
+    as_words, as_digits = ({*spelling} & {*known} for spelling in (("true", "false"), "10"))
+    if as_words and not as_digits:
         return cells.astype(object).map(lambda cell: {"1": True, "0": False}.get(level_of(cell) or "", cell))
-    if pd.api.types.infer_dtype(cells) == "boolean" and (levels is None or {"1", "0"} & set(levels)):
-        return cells.astype("Float64")
-    return cells
+    return as_numbers(cells) if as_digits and not as_words else cells
+
+
+def _holds_dates(column: pd.Series) -> bool:
+    return column.dtype.kind == "M" or pd.api.types.infer_dtype(column).startswith("date")
 
 
 def features_of(frame: pd.DataFrame, contract: Contract) -> pd.DataFrame:
     """To train on."""
-    columns = check_columns(contract, cells_of(frame, contract)).or_refuse()
+    cells = cells_of(frame, contract)
+    cells |= {
+        feature.name: as_numbers(cells[feature.name]) for feature in contract.features if feature.kind == "number"
+    }
+    columns = check_columns(contract, cells).or_refuse()
     levels = {name: pd.Categorical(of) for name, of in columns.items() if of.dtype == object}
     return pd.DataFrame(columns | {name: respelt(of, case_slips(of)) for name, of in levels.items()})
 

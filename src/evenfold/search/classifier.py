@@ -21,8 +21,8 @@ from ..models.encoding import Encoder
 from ..profiling.draft import contract_of_frame
 from ..profiling.urgency import by_urgency
 from ..readers.contracts import load_contract
-from ..readers.frames import as_pandas, as_trained, cells_of, features_of, labels_of
-from ..readers.raw_table import counted
+from ..readers.frames import as_levels, as_numbers, as_pandas, cells_of, features_of, labels_of
+from ..readers.notes import counted
 from ..splitting.folds import Units, inner_folds
 from ..splitting.grouping import group_rows
 from .checks import check_settings
@@ -177,7 +177,8 @@ class EvenfoldClassifier(ClassifierMixin, BaseEstimator):
             if moved and as_pandas(X) is not None:
                 raise DataError(f"The columns {listed(moved)} must be in the same order as they were in fit.")
             cells = dict(zip(contract.feature_names, (column for _, column in frame.items()), strict=True))
-        return {name: as_trained(column, self.predictor_.encoder.codes.get(name)) for name, column in cells.items()}
+        codes = self.predictor_.encoder.codes
+        return {name: as_levels(of, codes[name]) if name in codes else as_numbers(of) for name, of in cells.items()}
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         if (frame := as_pandas(X)) is None:
