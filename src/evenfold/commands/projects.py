@@ -1,4 +1,4 @@
-"""Making a project, running its pipeline, and looking at its runs."""
+"""Making a project, and running its pipeline."""
 
 import fcntl
 import io
@@ -138,27 +138,6 @@ class _NoPushAdvice(io.TextIOWrapper):
         return len(text) if text.startswith("Use `dvc push`") else super().write(text)
 
 
-def ui(project: Project, port: int) -> NoReturn:
-    from ..tracking.registry import Registry
-    from ..tracking.store import open_store
-    from ..tracking.views import save_views
-
-    _ = project.settings
-    with open_store(project.home) as store:
-        if store.uri.startswith("http"):
-            print(f"This project logs to a tracking server. Open its UI at {store.uri}")
-            sys.exit()
-        views = save_views(store, Registry.of(project, store).name)
-    url = f"http://127.0.0.1:{port}"
-    links = [f"Compare {view}: {url}{path}" for view, path in views.items()]
-    print(f"The MLflow UI is starting at {url}. Press Ctrl-C to stop it.", *links, sep="\n", flush=True)
-    # By default the server starts 16 processes, in 3 GB.
-    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
-    os.environ.setdefault("PYTHONWARNINGS", "ignore")  # its notices are for MLflow's own developers
-    address = ["--host", "127.0.0.1", "--port", str(port), "--workers", "1", "--uvicorn-opts", "--log-level warning"]
-    _become("mlflow", "server", "--backend-store-uri", store.uri, "--no-serve-artifacts", *address)
-
-
 def _wait_for_turn(path: Path) -> None:
     """DVC fails when another run holds its files. This lock ends with the process."""
     path.parent.mkdir(exist_ok=True)
@@ -179,9 +158,3 @@ def _git_ignores(folder: Path, *names: str) -> list[str]:
         return []
     asked = subprocess.run(["git", "check-ignore", "--no-index", *names], cwd=folder, capture_output=True, text=True)
     return asked.stdout.split()
-
-
-def _become(module: str, *arguments: str) -> NoReturn:
-    """Hand this process over to a tool, whose children then find this environment even if it is not activated."""
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-    os.execv(sys.executable, [sys.executable, "-P", "-m", module, *arguments])
