@@ -1,6 +1,7 @@
 """`init` and `check` as a user calls them, in this process."""
 
 import subprocess
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -28,8 +29,7 @@ def init(evenfold):
 
 
 def written(name):
-    with open(f"p/{name}") as file:
-        return yaml.safe_load(file)
+    return yaml.safe_load(Path("p", name).read_text())
 
 
 def test_the_summary_is_short_and_check_repeats_its_table(init, evenfold, monkeypatch):
