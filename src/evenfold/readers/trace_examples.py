@@ -4,6 +4,8 @@ import os
 import re
 import tempfile
 import zipfile
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ import pandas as pd
 
 from ..errors import DataError
 from ..files import replacing
+from .download import download
 from .traces import read_trace
 
 NAME = "ctu-chb-intrapartum-cardiotocography-database-1.0.0"
@@ -101,31 +104,26 @@ def _found(raw_dir: Path, *names: str) -> Path | None:
 def _fetch_database(raw_dir: Path) -> Path:
     """From its archive, which is downloaded unless the user has put it there."""
     archive, folder = raw_dir / f"{NAME}.zip", raw_dir / "ctu-uhb"
-    if not archive.is_file() and not _download(archive):
+    try:
+        if not archive.is_file():
+            if os.environ.get("EVENFOLD_OFFLINE", "") not in ("", "0"):
+                raise DataError("EVENFOLD_OFFLINE forbids a download.")
+            download([DATABASE_URL], archive, accept=_check_archive)
+    except DataError as error:
         raise DataError(
-            f"The CTU-UHB database was not found, and could not be downloaded. Get {DATABASE_URL} and put it in "
-            f"{raw_dir}, or name a folder that holds ctu-uhb/ in EVENFOLD_DATA. It is free for non-commercial use."
-        )
+            f"The CTU-UHB database was not found. {error} Get {DATABASE_URL} and put it in {raw_dir}, or name a "
+            "folder that holds ctu-uhb/ in EVENFOLD_DATA. It is free for non-commercial use."
+        ) from None
+    _check_archive(archive)
     # The folder appears whole or not at all, since a part of it would pass for the database.
-    with tempfile.TemporaryDirectory(dir=raw_dir) as scratch:
-        try:
-            with zipfile.ZipFile(archive) as packed:
-                packed.extractall(scratch)
-            Path(scratch, NAME).rename(folder)
-        except (zipfile.BadZipFile, FileNotFoundError):
-            raise DataError(f"{archive} is not the CTU-UHB database. Delete it, and run again.") from None
+    with tempfile.TemporaryDirectory(dir=raw_dir) as scratch, zipfile.ZipFile(archive) as packed:
+        packed.extractall(scratch)
+        Path(scratch, NAME).rename(folder)
     return folder
 
 
-def _download(archive: Path) -> bool:
-    if os.environ.get("EVENFOLD_OFFLINE", "") not in ("", "0"):
-        return False
-    import pooch
-
-    try:
-        with replacing(archive) as scratch:
-            pooch.HTTPDownloader(timeout=8)(DATABASE_URL, str(scratch), None)
-            zipfile.ZipFile(scratch).close()
-    except (OSError, zipfile.BadZipFile):
-        return False
-    return True
+def _check_archive(path: Path) -> None:
+    with suppress(zipfile.BadZipFile, zlib.error), zipfile.ZipFile(path) as packed:
+        if f"{NAME}/1001.hea" in packed.namelist() and packed.testzip() is None:
+            return
+    raise DataError(f"{NAME}.zip is damaged, or is not the CTU-UHB database.")

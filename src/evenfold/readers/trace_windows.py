@@ -1,7 +1,7 @@
 """A table whose rows point at traces: `record` names the file, and `start` and `end` the window in it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -55,7 +55,7 @@ class TraceFolder:
         for row, record in enumerate(records):
             rows_of[record].append(row)
 
-        values, faults, kinds = np.full((len(MEASURES), len(windows)), np.nan), {}, defaultdict[str, int](int)
+        values, faults, kinds = np.full((len(MEASURES), len(windows)), np.nan), dict[int, str](), Counter[str]()
         code = digest(package_files("traces/*.py", "readers/*.py"), f"{self.rate} {contract.trace_minutes}")
         for record, rows in rows_of.items():
             try:

@@ -15,7 +15,7 @@ from ..errors import DataError
 from ..traces.trace import Trace, check_rate
 from .column_names import bare_key, key
 from .header import read_raw_table
-from .limits import DEFAULT_LIMITS
+from .limits import DEFAULT_LIMITS, Limits
 from .notes import numbered
 from .raw_table import RawTable
 from .trace_times import TIME_NAME, Sampling, sampling_of
@@ -56,30 +56,41 @@ def find_traces(folder: Path) -> dict[str, list[Path]]:
     return dict(found)
 
 
-def read_trace(path: Path, rate: float | None = None, sheet: str | None = None) -> Recording:
+def read_trace(
+    path: Path, rate: float | None = None, sheet: str | None = None, limits: Limits = DEFAULT_LIMITS
+) -> Recording:
     """`rate` is in samples a second, for a file that does not give it. Raises DataError with the file's name."""
     try:
         if rate is not None:
             check_rate(rate)
         if path.suffix == ".hea" or (path.suffix in ("", ".dat") and path.with_suffix(".hea").is_file()):
-            return _read_wfdb(path, rate)
+            return _read_wfdb(path, rate, limits)
         if path.suffix == ".dat" and path.is_file():
             raise DataError(f"A WFDB record also needs its header, {path.stem}.hea.")
-        DEFAULT_LIMITS.check_bytes(path.stat().st_size)
+        limits.check_bytes(path.stat().st_size)
         with path.open("rb") as file:
             is_edf = file.read(8) == _EDF_MAGIC and file.read(248).decode("latin-1").isprintable()
-        return _read_edf(path, rate) if is_edf or path.suffix.lower() == ".edf" else _read_table(path, rate, sheet)
+        if is_edf or path.suffix.lower() == ".edf":
+            return _read_edf(path, rate)
+        return _read_table(path, rate, sheet, limits)
     except DataError as error:
         raise DataError(f"{path.name}: {error}") from None
     except OSError as error:
         raise DataError(f"Cannot read {Path(error.filename or path).name}: {error.strerror or error}.") from None
 
 
-def _read_wfdb(path: Path, stated: float | None) -> Recording:
+def _read_wfdb(path: Path, stated: float | None, limits: Limits) -> Recording:
     import wfdb
 
+    header = path.absolute().with_suffix(".hea")
+    limits.check_bytes(header.stat().st_size)
+    # The first line is the name, the number of signals, the rate and the number of samples.
+    if claimed := re.search(
+        r"(?m)^[ \t]*[^#\s]\S*[ \t]+(\d{1,18})[ \t]+\S+[ \t]+(\d{1,18})", header.read_text("latin-1")
+    ):
+        limits.check_shape(int(claimed[2]), int(claimed[1]))
     try:
-        record = wfdb.read_record(path.absolute().with_suffix(".hea"), layout="uniform")
+        record = wfdb.read_record(header, layout="uniform")
         names, signals = [str(each.name) for each in record.metadata.signals], list(record.signals.values.T)
     except OSError:
         raise
@@ -110,9 +121,11 @@ def _read_edf(path: Path, stated: float | None) -> Recording:
     return _recording((edf.labels[heart], fhr), uc, _own_rate(edf.signals[heart].sampling_frequency, stated))
 
 
-def _read_table(path: Path, stated: float | None, sheet: str | None) -> Recording:
+def _read_table(path: Path, stated: float | None, sheet: str | None, limits: Limits) -> Recording:
     try:
-        raw = read_raw_table(path, {key(name): name for name in (*HEART, *UTERUS, "time", "seconds")}, sheet)
+        raw = read_raw_table(
+            path, {key(name): name for name in (*HEART, *UTERUS, "time", "seconds")}, sheet, limits=limits
+        )
     except DataError as error:
         if "no header" not in str(error):
             raise

@@ -129,7 +129,7 @@ SECTIONS = {
                 lambda w: w.hour.baselines.max() - w.baselines.min()),
         Measure("hour_variability", "Variability over the hour", "bpm", lambda w: quantile(w.hour.bandwidths, 0.5)),
         Measure("reduced_variability", "Time in the hour with variability under 5 bpm", "min",
-                lambda w: np.count_nonzero(w.last(60).swings < 5)),
+                lambda w: (w.last(60).swings < 5).sum()),
         Measure("hour_acceleration_area", "Area of accelerations over the hour", _BEATS,
                 lambda w: w.hour.area(w.hour.accelerating)),
         Measure("hour_deceleration_area", "Area over 15 bpm below the baseline, over the hour", _BEATS,
