@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from support import SMALL_SEARCH, Folder
 
 from evenfold.traces.trace import Trace
 
@@ -65,3 +66,10 @@ def write_labours(folder: Path, records=45):
         rows += [(f"r{number:03d}", start, start + 1800, reading) for start in (0, 600)]
     pd.DataFrame(rows, columns=["record", "start", "end", "reading"]).to_csv(folder / "labels.csv", index=False)
     return folder / "labels.csv"
+
+
+def trace_project(path: Path):
+    """A project on made labours, not yet run, whose model is named `labels`. The traces lie beside it."""
+    table = write_labours(path.parent)
+    Folder(path.parent).evenfold("init", path.name, "--data", table, "--target", "reading", "--traces", "traces")
+    return Folder(path).set(SMALL_SEARCH)
