@@ -21,7 +21,7 @@ from sklearn.preprocessing import StandardScaler
 
 from evenfold import EvenfoldClassifier
 from evenfold.profiling.traces import example_contract
-from evenfold.readers.trace_examples import OUTCOMES, READINGS, first_readings, outcomes
+from evenfold.readers.trace_examples import FEWEST_READERS, OUTCOMES, READINGS, first_readings, outcomes
 from evenfold.readers.traces import read_trace
 from evenfold.traces.measures import measure, moments
 from evenfold.traces.trace import Trace
@@ -44,8 +44,10 @@ def readings(jobs):
     """Each obstetrician, and the model, against the median of the other eight, on the windows that this one read."""
     windows = pd.read_csv(DATA / "windows.csv")
     X, y = measures_of(windows[["record", "start", "end"]].to_numpy(), read_all()), windows["reading"]
-    steps = windows.groupby("record").cumcount() + 1
-    votes = first_readings(DATA / "readings.csv").loc[list(zip(windows["record"], steps, strict=True))]
+    votes = first_readings(DATA / "readings.csv")
+    votes = votes[votes.count(axis=1) >= FEWEST_READERS]
+    votes = votes.droplevel("step").set_index(votes.groupby("record").cumcount().to_numpy(), append=True)
+    votes = votes.loc[list(zip(windows["record"], windows.groupby("record").cumcount(), strict=True))]
     assert [READINGS[int(code)] for code in np.ceil(votes.median(axis=1))] == list(y)
 
     answers, unguarded = [], np.empty(len(y), int)
