@@ -37,6 +37,7 @@ def test_every_trial_study_and_fold_is_a_run_under_its_parent(trained):
     ]
     expected = {
         ("search", None): 1,
+        ("candidate", "search"): 3,
         ("training set", "search"): 4,
         ("study", "training set"): 8,
         ("trial", "study"): 16,
@@ -70,7 +71,7 @@ def test_the_served_model_answers_as_the_fitted_one_and_refuses_bad_rows(project
             )
         explained = client.post("/invocations", json={"dataframe_records": records[:1], "params": {"explain": "shap"}})
         assert list(explained.json()["predictions"][0]["explanation"]["contributions"]) == list(NEW)
-        for row, said in [(cells.drop(columns="age"), "['age']"), (cells.assign(pulse=1e300), "pulse = 1e+300")]:
+        for row, said in [(cells.drop(columns="age"), "missing: age"), (cells.assign(pulse=1e300), "pulse = 1e+300")]:
             refused = client.post("/invocations", json={"dataframe_records": row.to_dict("records")[:1]})
             assert refused.status_code == 400 and said in refused.json()["message"]
 
@@ -80,7 +81,7 @@ def test_a_second_run_searches_nothing_and_adds_nothing_and_dvc_shows_the_result
     assert "Stage 'tune' didn't change" in said and "models:/visits@champion" in said
     client = registry_of(project)
     assert len(client.search_model_versions()) == 1
-    assert len(client.search_runs([client.get_experiment_by_name("visits").experiment_id])) == 29
+    assert len(client.search_runs([client.get_experiment_by_name("visits").experiment_id])) == 32
     assert "recall.critical" in project.call("dvc", "metrics", "show", "--md")
     project.call("dvc", "plots", "show")
     assert "critical" in (project.path / "dvc_plots/index.html").read_text()

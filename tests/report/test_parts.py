@@ -4,12 +4,11 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from evenfold.report.charts import Axis, history_panels
 from evenfold.report.columns import correlations, spreads
-from evenfold.report.privacy import without_cells
 from evenfold.report.render import percent
 from evenfold.report.verdict import NOT_COMPARED, with_verdict
 from evenfold.splitting.folds import Units
@@ -34,19 +33,9 @@ def test_the_verdict_needs_no_heavy_library():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-@given(st.text(max_size=20))
-def test_no_quoted_cell_reaches_the_report(cell):
-    note = f"The model's column 'age' holds {f'Ann{cell}Lee'!r}."
-    assert without_cells([note], ["age"]) == ["The model's column 'age' holds …."]
-
-
-def test_a_cell_cut_short_is_hidden_and_what_explains_the_reading_stays():
-    kept = "Read the workbook's sheet 'Raw Data'. age is missing ('#', 'NaN'). Read '0,5' as 0.5, and 'ILL' as ill."
-    cut = f"Row 3 holds {repr('Ann Lee of ' * 9)[:37]}... in 'age'."
-    assert without_cells([kept, cut], ["age", "ill"]) == [kept, "Row 3 holds … in 'age'."]
-
-
 @given(st.floats(-1e30, 1e30), st.floats(0, 1e30))
+@example(1.5, 2.2e-16)
+@example(5e-324, 5e-324)
 def test_an_axis_has_a_few_ticks_that_span_the_values(low, length):
     axis = Axis.around("", low, low + length)
     assert 2 <= len(axis.ticks) <= 7

@@ -86,7 +86,7 @@ def test_a_second_run_writes_the_same_bytes_but_for_a_demo_notice_and_the_notes(
     copy = Project(root, root)
     evaluate.run(copy)
     assert page_of(copy) == page_of(full)
-    changes = {"demo": "SYNTHETIC DEMO: made up.", "notes": ["Read 'Ann Lee' in 'pulse' as missing."]}
+    changes = {"demo": "SYNTHETIC DEMO: made up.", "notes": ["Read … in 'pulse' as missing."]}
     write_json(copy.work("account/account.json"), read_json(copy.work("account/account.json")) | changes)
     evaluate.run(copy)
     text = text_of(copy)
@@ -109,7 +109,9 @@ def test_a_second_run_writes_the_same_bytes_but_for_a_demo_notice_and_the_notes(
 def test_every_scheme_gets_a_report(evaluated, split):
     project = evaluated(made_table(patients=60 if split["scheme"] == "kfold" else 30), split=split)
     metrics, rows = results_of(project)
-    assert metrics["balanced_accuracy"] == pytest.approx(balanced_accuracy_score(rows["label"], rows["prediction"]))
+    recalls = (rows["label"] == rows["prediction"]).groupby(rows["label"]).mean()  # an empty prediction is a miss
+    assert metrics["balanced_accuracy"] == pytest.approx(recalls.mean())
+    assert metrics["not_assessed"] == pytest.approx((rows["status"] == "not_assessed").mean())
     assert f"on {rows['row'].nunique()} tested rows from {rows['group'].nunique()} patients" in text_of(project)
     assert not re.search(r"\b(nan|inf)\b", page_of(project))
 

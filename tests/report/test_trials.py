@@ -10,7 +10,7 @@ def record(seed, trials):
     for number in range(trials):
         params = {"rate": random.random(), "depth": int(random.integers(9)), "imbalance": ["none", "smote"][number % 2]}
         loss = None if number % 2 else seed + params["rate"]
-        scores = {"balanced_log_loss": loss, "balanced_accuracy": loss and 1 - params["rate"]}
+        scores = {"loss": loss, "balanced_accuracy": loss and 1 - params["rate"]}
         state = "pruned" if number % 2 else "complete"
         found.append({"family": "boost", "number": number, "state": state, "params": params, **scores})
     members = [{"family": "boost", "number": 0, "weight": 1.0}]

@@ -7,7 +7,7 @@ from typer import Option
 
 from ..errors import exit_on_error
 from ..startup import collect_rarely
-from . import monitoring, predicting, registry, serving, training
+from . import monitoring, predicting, registry, serving, traces, training
 
 app = typer.Typer(
     help="From a labelled table with rare classes to a served model whose score holds on new subjects.",
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for task in (training, predicting, serving, monitoring, registry):
+for task in (training, traces, predicting, serving, monitoring, registry):
     app.add_typer(task.app)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import SettingsError
+from .letter_case import loosely
 
 _Term = Callable[[Mapping[str, np.ndarray]], Any]
 _LONGEST = 500
@@ -123,5 +124,5 @@ def _compared(compare: np.ufunc, one: np.ndarray, other: np.ndarray) -> np.ndarr
 
 
 def _is_level(levels: np.ndarray, level: str, wanted: bool) -> np.ndarray:
-    found = {one: UNKNOWN if one is None else (one.casefold() == level.casefold()) == wanted for one in set(levels)}
+    found = {one: UNKNOWN if one is None else (loosely(one) == loosely(level)) == wanted for one in set(levels)}
     return np.fromiter(map(found.get, levels), float, len(levels))

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import bdtr, stdtr, stdtrit
+from scipy.special import bdtr, stdtr
 
-from .intervals import LEVEL, Bootstrap, Counts, Estimate
+from ..search.scorers import BALANCED_ACCURACY, Scorer, balanced_accuracy
+from .intervals import Bootstrap, Estimate
+from .score import drawn_score, score_of
 from .scored import Scored
 
 
@@ -31,13 +33,13 @@ def paired_t(scores_a: ArrayLike, scores_b: ArrayLike, test_share: float) -> flo
 
 def difference(bootstrap: Bootstrap, a: np.ndarray, b: np.ndarray) -> Estimate:
     """The balanced accuracy of predictions `a` less that of `b`, with both under the same group weights."""
-    seen = [Counts.of(bootstrap.labels, each, bootstrap.n_classes).balanced_accuracy for each in (a, b)]
-    drawn = bootstrap.counts(a).balanced_accuracy - bootstrap.counts(b).balanced_accuracy
-    # The spread is itself a guess from the rarest class's few groups, which Student's t allows for.
-    fewest = max(bootstrap.groups[bootstrap.present].min(), 2)
-    reach = float(stdtrit(fewest - 1, (1 + LEVEL) / 2) * drawn.std() * np.sqrt((fewest + 1) / (fewest - 1)))
-    gap = float(seen[0] - seen[1])
-    return Estimate(gap, max(gap - reach, -1), min(gap + reach, 1))
+    draws = (drawn_score(BALANCED_ACCURACY, bootstrap, each, np.empty(0)) for each in (a, b))
+    return Estimate(*np.clip(gap_between(bootstrap, *draws), -1, 1).tolist())
+
+
+def gap_between(bootstrap: Bootstrap, a: tuple[float, np.ndarray], b: tuple[float, np.ndarray]) -> Estimate:
+    """Of two scores, each with its draws."""
+    return bootstrap.student(a[0] - b[0], a[1] - b[1])
 
 
 @dataclass(frozen=True)
@@ -57,27 +59,28 @@ class Standing:
         return self.gap.low <= 0 <= self.gap.high
 
 
-def leaderboard(scored: Scored, test_share: float) -> list[Standing]:
+def leaderboard(scored: Scored, test_share: float, scorer: Scorer = BALANCED_ACCURACY) -> list[Standing]:
     """Best first. All are judged under the default decision rule."""
-    winner, labels, once = scored.balanced_predictions, scored.labels, scored.firsts
-    winners_scores = scores_by_set(scored, winner)
-    standings = [
-        Standing(
-            name,
-            scored.bootstrap.balanced_accuracy(rival),
-            difference(scored.bootstrap, rival, winner),
-            np.array_equal(rival, winner),
-            paired_t(scores_by_set(scored, rival), winners_scores, test_share) if len(scored.sets) > 1 else None,
-            mcnemar((rival == labels)[once], (winner == labels)[once]),
+    bootstrap, labels, once = scored.bootstrap, scored.labels, scored.firsts
+    winner = scored.balanced_predictions, scored.risks
+    winners_draws, winners_scores = drawn_score(scorer, bootstrap, *winner), scores_by_set(scored, winner[0])
+    standings = []
+    for name, predictions in scored.rivals.items():
+        rival = predictions, scored.risks_of(name)
+        by_set = scores_by_set(scored, predictions)
+        standing = Standing(
+            name=name,
+            score=score_of(scorer, bootstrap, *rival),
+            gap=gap_between(bootstrap, drawn_score(scorer, bootstrap, *rival), winners_draws),
+            identical=all(map(np.array_equal, rival, winner)),
+            paired_t=paired_t(by_set, winners_scores, test_share) if len(scored.sets) > 1 else None,
+            mcnemar=mcnemar((predictions == labels)[once], (winner[0] == labels)[once]),
         )
-        for name, rival in scored.rivals.items()
-    ]
-    return sorted(standings, key=lambda standing: -standing.score.value)
+        standings.append(standing)
+    return sorted(standings, key=lambda standing: -scorer.sign * standing.score.value)
 
 
 def scores_by_set(scored: Scored, predictions: np.ndarray) -> list[float]:
     """The balanced accuracy of each split, over the classes that it tests."""
-    return [
-        float(Counts.of(scored.labels[lines], predictions[lines], len(scored.classes)).balanced_accuracy)
-        for lines in scored.sets.values()
-    ]
+    hits = predictions == scored.labels
+    return [balanced_accuracy(scored.labels[lines], hits[lines]) for lines in scored.sets.values()]

@@ -23,8 +23,7 @@ class Stated:
     """All the figures of this estimate."""
 
     def __str__(self) -> str:
-        title = self.scorer.title[0].upper() + self.scorer.title[1:]
-        return f"{title} {self.where}: {self.value:.3f} (95% interval {self.low:.3f} to {self.high:.3f})"
+        return f"{self.scorer.heading} {self.where}: {self.value:.3f} (95% interval {self.low:.3f} to {self.high:.3f})"
 
 
 def scorer_of(metrics: Mapping[str, Any]) -> Scorer:

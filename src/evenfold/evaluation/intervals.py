@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from ..models.assessment import NOT_ASSESSED
 from ..search.scorers import mean_recall, ratio
@@ -29,6 +30,9 @@ class Estimate(NamedTuple):
         point = float(value)
         low, high = np.quantile(draws, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
         return cls(point, min(low, point), max(high, point))
+
+    def named(self, name: str) -> dict[str, float]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,12 @@ class Bootstrap:
         total, count = (self.weights @ np.bincount(self.units, each) for each in (values, None))
         drawn = (total + least * values.min() + greatest * values.max()) / (count + least + greatest)
         return Estimate.of(values.mean(), drawn)
+
+    def student(self, value: float, drawn: np.ndarray) -> Estimate:
+        """For a figure with no bounds. Its spread is itself a guess from the rarest class's few groups."""
+        fewest = max(self.groups[self.present].min(), 2)
+        reach = float(stdtrit(fewest - 1, (1 + LEVEL) / 2) * drawn.std() * np.sqrt((fewest + 1) / (fewest - 1)))
+        return Estimate(float(value), float(value - reach), float(value + reach))
 
     def counts(self, predictions: np.ndarray) -> Counts:
         labels, width = self.labels, self.n_classes

@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from ..models.assessment import NOT_ASSESSED
-from ..search.scorers import SMALLEST_RISK, ratio
+from ..search.scorers import SCORERS, ratio
 from .curves import Curves
 from .intervals import Counts, Estimate
+from .score import score_of
 from .scored import Scored
 
 
@@ -87,27 +88,28 @@ class Performance(Decisions):
         curves = {scored.classes[label]: Curves.of(scored, label) for label in bootstrap.present}
         halved = 2 if len(scored.classes) == 2 else 1  # the Brier score of two classes counts each error once
         overall = decisions.overall | {
-            "log_loss": bootstrap.mean(-np.log(own.clip(SMALLEST_RISK))),
+            "log_loss": score_of(SCORERS["log_loss"], bootstrap, scored.predictions, scored.risks),
             "brier": bootstrap.mean(((scored.risks**2).sum(axis=1) - 2 * own + 1) / halved),
             "not_assessed": bootstrap.mean((scored.predictions == NOT_ASSESSED).astype(float)),
             "set_size": bootstrap.mean(sizes.astype(float)),
             "single_class_sets": bootstrap.mean((sizes == 1).astype(float)),
         }
         covered = bootstrap.shares(scored.plausible[truth])
+        lines = {name: own.calibration_line for name, own in curves.items() if own.calibration_line}
         by_class = decisions.by_class | {
             "coverage": {scored.classes[label]: share for label, share in covered.items()},
             "roc_auc": {name: own.roc_auc for name, own in curves.items() if own.roc_auc},
             "average_precision": {name: own.average_precision for name, own in curves.items()},
+            "calibration_slope": {name: line.slope for name, line in lines.items()},
+            "calibration_intercept": {name: line.intercept for name, line in lines.items()},
+            "observed_over_expected": {name: line.observed_over_expected for name, line in lines.items()},
         }
         return cls(overall, by_class, decisions.confusion, decisions.not_assessed, curves)
 
     def numbers(self) -> dict[str, Any]:
         """For `metrics.json`."""
-        value, low, high = self.overall["balanced_accuracy"]
         return {
-            "balanced_accuracy": value,
-            "balanced_accuracy_low": low,
-            "balanced_accuracy_high": high,
+            **self.overall["balanced_accuracy"].named("balanced_accuracy"),
             **{figure: _values(self.by_class[figure]) for figure in self.by_class},
             **_values(self.overall),
         }

@@ -1,6 +1,6 @@
 """Predictions of rows that the model never saw, beside the truth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -60,6 +60,14 @@ class Scored:
         """The predictions of each candidate that every training set produced."""
         columns = self.frame.filter(regex="^rival_").dropna(axis=1)
         return {str(name).removeprefix("rival_"): column.to_numpy(int) for name, column in columns.items()}
+
+    def risks_of(self, rival: str) -> np.ndarray:
+        """They are kept only under a metric that needs them. Otherwise the winner's stand in, unread."""
+        columns = [f"risks_of_{rival}_{label}" for label in range(len(self.classes))]
+        return self.frame[columns].to_numpy(float) if columns[0] in self.frame else self.risks
+
+    def take(self, lines: np.ndarray) -> "Scored":
+        return replace(self, frame=self.frame.iloc[lines])
 
     @cached_property
     def sets(self) -> dict[str, np.ndarray]:

@@ -9,7 +9,7 @@ from .encoding import Encoder
 from .summaries import imputations, typical_values
 
 # Training knew a gap, or a rare level, if a column had it in this share of the rows, and in this many.
-KNOWN_SHARE, KNOWN_ROWS = 0.01, 10
+KNOWN_SHARE, KNOWN_ROWS = 0.01, 5
 # A value is far beyond a margin around the training range: a share of its width, or the length of its longer tail.
 MARGIN_IN_WIDTHS = 0.3
 # A row is far at this many times the distance that 99% of the held-out rows of its predicted class stay within.

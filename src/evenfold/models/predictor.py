@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -23,6 +24,7 @@ from .encoding import Columns, Encoder
 from .explain import check_request, explain_row
 from .member import Member
 from .profile import Profile
+from .traces import answer_traces
 
 ROWS_IN_A_PIECE = 5000
 CELLS_AT_ONCE = 2_000_000
@@ -70,6 +72,10 @@ class Predictor:
     def guarded(self) -> bool:
         return self.domain is not None
 
+    @cached_property
+    def _required(self) -> np.ndarray:
+        return np.array([feature.required for feature in self.contract.features])
+
     def risks(self, inputs: np.ndarray) -> np.ndarray:
         """Class probabilities at the training prevalence, for inputs from `encoder.encode`. No safeguard applies."""
         return self.ensemble.risks(self.encoder.extend(inputs))
@@ -99,7 +105,7 @@ class Predictor:
 
     def _unknown(self, domain: Domain, inputs: np.ndarray, columns: Columns) -> np.ndarray:
         """The gaps that training did not know. A rare level shares its code with the unseen ones, but is no gap."""
-        unknown = domain.gaps.unknown(inputs)
+        unknown = domain.gaps.unknown(inputs) | (self._required & np.isnan(inputs))
         for name in self.encoder.codes if unknown.any() else ():
             gaps = unknown[:, self.encoder.inputs.index(name)]
             gaps[gaps] = [not self.profile.has_seen(name, level) for level in columns[name][gaps]]
@@ -109,7 +115,8 @@ class Predictor:
         self, domain: Domain, inputs: np.ndarray, unknown: np.ndarray, decisions: np.ndarray, truths: np.ndarray
     ) -> np.ndarray:
         """The unknown gaps that could change a row's class, through the model or through a rule."""
-        needed, gappy = np.zeros_like(unknown), np.flatnonzero(unknown.any(axis=1))
+        required = unknown & self._required
+        needed, gappy = required.copy(), np.flatnonzero(unknown.any(axis=1) & ~required.any(axis=1))
         for rows in np.array_split(gappy, 1 + len(gappy) * domain.imputations.size // CELLS_AT_ONCE):
             if len(rows):
                 completed = np.where(unknown[rows], domain.imputations[:, None], inputs[rows])
@@ -125,6 +132,11 @@ class Predictor:
 
         Stored models are called through this method, so its arguments and result are part of their format.
         """
+        if self.contract.measures:
+            return answer_traces(self._answer_cells, self.contract, cells, explain)
+        return self._answer_cells(cells, explain)
+
+    def _answer_cells(self, cells: Mapping[str, Any], explain: str | None) -> dict[str, list[Any]]:
         columns, classes = check_columns(self.contract, cells).or_refuse(), self.contract.classes
         if not (rows := len(columns[self.encoder.inputs[0]])):
             raise DataError("There are no rows to score.")
@@ -132,7 +144,7 @@ class Predictor:
             check_request(explain, rows)
         found = self.assess(columns)
         names = [*classes, None]  # NOT_ASSESSED indexes the last
-        risks = found.risks if found.grounded.all() else np.where(found.grounded[:, None], found.risks, [None])
+        risks = found.risks if found.grounded.all() else np.where(found.grounded[:, None], found.risks, np.array(None))
         answer: dict[str, list[Any]] = {"prediction": [names[label] for label in found.predictions.tolist()]}
         if self.guarded:
             answer["status"] = found.statuses

@@ -1,6 +1,7 @@
 """A summary of the training rows: enough to warn, to fill a form and to explain, without keeping any row."""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -12,7 +13,7 @@ from .encoding import Columns, Encoder, columns_of
 from .summaries import cluster_centres
 
 REFERENCE_ROWS, ROWS_IN_A_CLUSTER = 10, 20
-SAMPLE = 2000
+SAMPLE, EXAMPLE_ROWS = 2000, 200
 
 
 @dataclass(frozen=True)
@@ -22,19 +23,28 @@ class Profile:
     seen: dict[str, frozenset[int]]
     """Checksums of each category's levels, since a rare level may be a name."""
     examples: dict[str, dict[str, Any]]
-    """A made-up row for each class: its central values and commonest levels."""
+    """A made-up row for each class: the means and commonest levels of the half of it that the model is surest of."""
     reference: np.ndarray
     """Encoded centres of clusters of rows, against which a prediction is explained."""
     reference_weights: np.ndarray
 
     @classmethod
-    def fit(cls, features: pd.DataFrame, y: np.ndarray, classes: list[str], encoder: Encoder) -> Self:
+    def fit(
+        cls,
+        features: pd.DataFrame,
+        y: np.ndarray,
+        classes: list[str],
+        encoder: Encoder,
+        risks: Callable[[np.ndarray], np.ndarray],
+    ) -> Self:
         numbers = features.drop(columns=list(encoder.codes))
         percentiles = numbers.quantile(np.linspace(0, 1, 101), interpolation="nearest")
         seen = {name: frozenset(map(_checksum, features[name].dropna().unique())) for name in encoder.codes}
-        examples = {
-            name: _example(features[y == label][:SAMPLE], features, encoder) for label, name in enumerate(classes)
-        }
+        examples = {}
+        for label, name in enumerate(classes):
+            rows = features.iloc[np.flatnonzero(y == label)[:EXAMPLE_ROWS]]
+            own = risks(encoder.extend(encoder.encode(columns_of(rows))))[:, label]
+            examples[name] = _example(rows[own >= np.median(own)], pd.concat([rows, features[:SAMPLE]]), encoder)
         sample = features.sample(min(SAMPLE, len(features)), random_state=0)
         numeric = np.array([name not in encoder.codes for name in encoder.inputs])
         reference, weights = cluster_centres(
@@ -74,11 +84,9 @@ def _checksum(level: str) -> int:
 
 
 def _example(rows: pd.DataFrame, everyone: pd.DataFrame, encoder: Encoder) -> dict[str, Any]:
-    """Means of the class's central half. Unlike medians, they keep a relation such as `Width = Max - Min`."""
-    ranks = rows.drop(columns=list(encoder.codes)).rank(pct=True)
-    spread = (ranks - 0.5).abs().sum(axis=1)
-    central, example = rows[spread <= spread.median()], dict[str, Any]()
-    for name, column in central.items():
+    """Means, because unlike medians they keep a relation such as `Width = Max - Min`."""
+    example: dict[str, Any] = {}
+    for name, column in rows.items():
         if name in encoder.codes:
             common = column[column.isin(encoder.codes[name])].dropna()  # a rare level may be somebody's name
             example[str(name)] = None if common.empty else str(common.mode().iloc[0])

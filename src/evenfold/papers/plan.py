@@ -112,4 +112,4 @@ def _as_study(fits: list[Fit], y: np.ndarray, done: Done) -> Study:
     """A member's out-of-fold answers, in the form from which the pipeline builds its ensembles."""
     family, held_out = fits[0].method.family, np.concatenate([done[fit.key].probabilities for fit in fits])
     score = balanced_accuracy(y, held_out.argmax(axis=1) == y)
-    return Study(family, [Trial(0, Recipe(family), 0, score=score, held_out=held_out)])
+    return Study(family, [Trial(0, Recipe(family), 0, scores={"balanced_accuracy": score}, held_out=held_out)])

@@ -1,13 +1,16 @@
 """The geometry of the report's charts. The templates draw them as SVG, so names stay text, in any script."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from ..evaluation.curves import THRESHOLDS, Curves, Points
+from ..evaluation.intervals import Estimate
+from ..evaluation.subgroups import Subgroup
+from ..search.scorers import BALANCED_ACCURACY, Scorer
 
 # As many lines as the style sheet has colours, and as a reader can tell apart.
 MOST_LINES = 5
@@ -19,11 +22,15 @@ class Axis:
     title: str
     ticks: Sequence[float]
     form: str = "{:g}"
+    ends: tuple[float, float] | None = None
+    """The first and the last tick, unless given."""
 
     @classmethod
     def around(cls, title: str, low: float, high: float, smallest_step: float = 0) -> Self:
         """Round ticks, at most seven, from at or below `low` to at or above `high`."""
-        rough = max((high - low) / 5, smallest_step) or abs(low) or 1
+        # Finer steps than this would be lost in the labels, which show six digits, or in the floats themselves.
+        finest = max(abs(low), abs(high), 1e-290) / 10_000
+        rough = max((high - low) / 5, smallest_step, finest) if high > low or smallest_step else max(abs(low), 1)
         step = next(size for size in 10.0 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10, 20]) if size >= rough)
         first = np.floor(low / step)
         return cls(title, (np.arange(first, max(np.ceil(high / step), first + 1) + 1) * step + 0).tolist())
@@ -33,7 +40,8 @@ class Axis:
         return cls(title, [0, 0.25, 0.5, 0.75, 1], "{:.0%}")
 
     def place(self, values: Sequence[float] | np.ndarray) -> np.ndarray:
-        return (np.asarray(values, float) - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+        low, high = self.ends or (self.ticks[0], self.ticks[-1])
+        return (np.asarray(values, float) - low) / (high - low)
 
     @property
     def marks(self) -> list[tuple[float, str]]:
@@ -46,7 +54,7 @@ class Line:
     colour: int | None
     """None is grey."""
     style: str = "solid"
-    """solid, dashed, dotted (a dot on the line at each point) or scatter."""
+    """solid, dashed (a reference), dotted (a mark on the line at each point), scatter or whisker."""
 
 
 @dataclass(frozen=True)
@@ -102,16 +110,46 @@ def risk_panels(curves: Mapping[str, Curves]) -> list[Panel]:
     return panels
 
 
-def history_panels(history: Mapping[str, pd.Series], epochs: Mapping[str, Mapping[str, list[float]]]) -> list[Panel]:
+def shift_panel(parts: Sequence[Subgroup], scorer: Scorer) -> Panel:
+    """The score, the prevalence and the calibration in each period or site, which are numbered from 1."""
+    calibrations = [part.calibration.observed_over_expected if part.calibration else None for part in parts]
+    charts = [
+        _estimates(scorer.heading, [part.score for part in parts], "{:.0%}" if scorer is BALANCED_ACCURACY else "{:g}"),
+        _estimates("Prevalence", [part.prevalence for part in parts], "{:.1%}"),
+        _estimates("Observed over expected", calibrations, "{:g}", 1),
+    ]
+    return Panel([], [chart for chart in charts if chart.lines])
+
+
+def _estimates(title: str, estimates: Sequence[Estimate | None], form: str, ideal: float | None = None) -> Chart:
+    shown, count = [(at, each) for at, each in enumerate(estimates, 1) if each], len(estimates)
+    lines = [Line((np.array([at, at]), np.array([each.low, each.high])), 0, "whisker") for at, each in shown]
+    lines += [Line((np.array([at]), np.array([each.value])), 0, "scatter") for at, each in shown]
+    if ideal and lines:
+        lines.append(Line((np.array([0.5, count + 0.5]), np.full(2, ideal)), None, "dashed"))
+    ends = np.concatenate([line.points[1] for line in lines] or [np.zeros(1)])
+    x = Axis("As numbered below", range(1, count + 1, 1 + count // 12), ends=(0.5, count + 0.5))
+    return Chart(title, x, replace(Axis.around("", ends.min(), ends.max(), 0.001), form=form), lines)
+
+
+def history_panels(
+    history: Mapping[str, pd.Series],
+    epochs: Mapping[str, Mapping[str, list[float]]],
+    scorer: Scorer = BALANCED_ACCURACY,
+) -> list[Panel]:
     """`epochs` holds the training curves of the families that keep them."""
+    loss = {"balanced_accuracy": "Class-balanced log loss", "log_loss": "Log loss"}.get(
+        scorer.name, f"1 - {scorer.title}"
+    )
     panels = []
     for names in _batches(list(history)):
         lines = []
         for at, losses in enumerate(history[name] for name in names):
-            numbers, best = losses.index.to_numpy(), losses.cummin().to_numpy()
+            # Side by side within each trial's place, or families with equal losses would hide one another.
+            numbers, best = losses.index.to_numpy() + (at - (len(names) - 1) / 2) / 7, losses.cummin().to_numpy()
             lines += [Line((numbers.repeat(2)[1:], best.repeat(2)[:-1]), at)]
             lines += [Line((numbers, losses.to_numpy()), at, "scatter")]
-        panels.append(Panel(names, [_fitted("Trials on all the data", "Trial", "Class-balanced log loss", lines)]))
+        panels.append(Panel(names, [_fitted("Trials on all the data", "Trial", loss, lines)]))
     for family, curves in epochs.items():
         kept = {name: np.array(values) for name, values in curves.items() if name.endswith("loss")}
         lines = [Line((np.arange(len(values)) + 1, values), at) for at, values in enumerate(kept.values())]

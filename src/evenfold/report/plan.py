@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..evaluation.comparisons import scores_by_set
 from ..evaluation.scored import Scored
-from ..splitting.folds import FINAL, TEST, Units
+from ..splitting.folds import FINAL, TEST, Units, scheme_of
 
 MOST_FOLDS = 12
 
@@ -40,5 +40,5 @@ def folds_of(plan: pd.DataFrame, units: Units, scored: Scored) -> list[Fold]:
 
 def tested_share(plan: pd.DataFrame) -> float:
     """The share of its rows that the average outer split tests."""
-    outer = plan.drop(columns=FINAL).to_numpy()
+    outer = plan[[name for name in plan if name != FINAL and not scheme_of(str(name))]].to_numpy()
     return float((outer == TEST).sum() / (outer >= TEST).sum())

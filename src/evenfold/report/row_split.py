@@ -51,7 +51,7 @@ def split_both_ways(
     # The encoder only numbers the categories, and never sees a label.
     encoder = Encoder.fit(contract, sample)
     X = encoder.extend(encoder.encode(columns_of(sample)))
-    by_row, by_group = (_out_of_fold(X, grouped.labels, encoder.levels, folds, seed) for folds in plans)
+    by_row, by_group = (_out_of_fold(X, grouped.labels, encoder.cardinalities, folds, seed) for folds in plans)
     bootstrap = Bootstrap(grouped.labels, grouped.groups, len(units.classes), seed=seed)
     scores = bootstrap.balanced_accuracy(by_row), bootstrap.balanced_accuracy(by_group)
     return RowSplit(*scores, difference(bootstrap, by_row, by_group), len(rows), count)

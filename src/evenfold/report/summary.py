@@ -9,18 +9,21 @@ import pandas as pd
 
 from ..config import Settings
 from ..data.contract import Contract
-from ..evaluation.comparisons import Standing
+from ..evaluation.existing import beside_existing
+from ..evaluation.headline import stated_scores
 from ..evaluation.metrics import Decisions, Performance, mean_cost
+from ..evaluation.results import Results
 from ..evaluation.scored import Scored
 from ..evaluation.subgroups import break_down
 from ..models.predictor import Predictor
 from ..splitting.folds import FINAL, Units
 from . import charts
+from .coefficients import coefficients_of
 from .columns import correlations, spreads
 from .importance import Importance
 from .plan import folds_of
-from .privacy import without_cells
 from .row_split import split_both_ways
+from .safeguards import as_columns_go_missing, rules_fired
 from .trials import Search
 
 SUSPICIOUSLY_GOOD = 0.98
@@ -41,17 +44,20 @@ class Run:
     split: Mapping[str, Any]
     search: Mapping[str, Any]
     models: Mapping[str, Predictor]
+    final_model: Predictor
     versions: Mapping[str, str]
 
 
-def summarise(
-    run: Run, scored: Scored, performance: Performance, holdout: Performance | None, standings: list[Standing]
-) -> dict[str, Any]:
+def summarise(run: Run, results: Results) -> dict[str, Any]:
+    scored, performance, scorer, settings = results.outer, results.performance, results.scorer, run.settings.evaluate
     contract, final = run.contract, run.search["sets"][FINAL]
     units = Units(scored.table_labels, scored.table_groups, scored.classes)
     trained = np.flatnonzero(run.plan[FINAL] >= 0)
-    importance, search = Importance.measure(scored, run.features, run.models), Search.of(run.search["sets"])
-    leading, names = list(importance.permutation.index), _names_in(contract)
+    importance, search = (
+        Importance.measure(scored, run.features, run.models),
+        Search.of(run.search["sets"], scorer.name),
+    )
+    leading = list(importance.permutation.index)
     named = run.split["grouping"] == "named"
     return {
         "run": run,
@@ -60,8 +66,8 @@ def summarise(
         "noun": contract.group.noun if named and contract.group else "group",
         "named": named,
         "titles": {feature.name: feature for feature in contract.features},
-        "notes": without_cells(run.account["notes"], names),
-        "findings": without_cells(run.account["findings"], names),
+        "notes": run.account["notes"],
+        "findings": run.account["findings"],
         "class_rows": np.bincount(units.labels).tolist(),
         "class_groups": units.groups_in_class().tolist(),
         "trained_groups": len(pd.unique(units.groups[trained])),
@@ -71,19 +77,29 @@ def summarise(
         "performance": performance,
         "suspicious": performance.overall["balanced_accuracy"].value >= SUSPICIOUSLY_GOOD,
         "misses": _misses(performance, scored.classes),
-        "holdout": holdout,
+        "results": results,
+        "scorer": scorer,
+        "stated": stated_scores(results.numbers()),
+        "holdout": results.holdout and results.holdout[0],
+        "shift_panels": {
+            scheme: charts.shift_panel(shifted.parts, scorer) for scheme, shifted in results.shifted.items()
+        },
+        "fired": rules_fired(contract, scored),
+        "emptied": as_columns_go_missing(scored, run.features, run.models, leading),
+        "existing": [beside_existing(scored, run.subgroups[name], contract.label) for name in settings.compare],
+        "coefficients": coefficients_of(run.final_model),
         "rule": _rule(run.settings, scored, performance),
         "ranking_panels": charts.ranking_panels(performance.curves),
         "risk_panels": charts.risk_panels(performance.curves),
-        "subgroups": {name: break_down(scored, column) for name, column in run.subgroups.items()},
+        "subgroups": {name: break_down(scored, run.subgroups[name], scorer) for name in settings.subgroups},
         "spreads": spreads(run.features, units, leading),
         "correlations": correlations(run.features, leading),
         "folds": folds_of(run.plan, units, scored),
         "row_split": split_both_ways(contract, run.features, units, trained, scored.seed),
-        "standings": standings,
+        "standings": results.standings,
         "final": final,
         "search": search,
-        "history_panels": charts.history_panels(search.history, final["curves"]),
+        "history_panels": charts.history_panels(search.history, final["curves"], scorer),
         "importance": importance,
     }
 
@@ -94,8 +110,9 @@ def _misses(performance: Performance, classes: list[str]) -> list[dict[str, Any]
     for label, name in reversed(list(enumerate(classes))):
         wrong = performance.confusion[label] * (np.arange(len(classes)) != label)
         taken_for = {classes[at]: int(wrong[at]) for at in np.argsort(-wrong, kind="stable")[:2] if wrong[at]}
-        rows = int(performance.confusion[label].sum())
-        misses.append({"name": name, "rows": rows, "missed": int(wrong.sum()), "taken_for": taken_for})
+        unassessed = int(performance.not_assessed[label])
+        counts = {"rows": int(performance.confusion[label].sum()) + unassessed, "missed": int(wrong.sum()) + unassessed}
+        misses.append({"name": name, **counts, "taken_for": taken_for, "not_assessed": unassessed})
     if len(misses) <= MISSES_NAMED + 1:
         return misses
     return sorted(misses, key=lambda miss: -miss["missed"] / miss["rows"])[:MISSES_NAMED]
@@ -111,10 +128,3 @@ def _rule(settings: Settings, scored: Scored, performance: Performance) -> dict[
         "sides": [Decisions.of(scored, scored.balanced_predictions), performance],
         "costs": [mean_cost(scored, predictions, costs) for predictions in both] if costs else None,
     }
-
-
-def _names_in(contract: Contract) -> list[str]:
-    names = [name for role in (contract.label, contract.group) if role for name in (role.column, *role.aliases)]
-    names += [name for feature in contract.features for name in (feature.name, *feature.aliases)]
-    names += [name for label, others in contract.label.classes.items() for name in (label, *others)]
-    return [*names, *contract.ids, *contract.never]

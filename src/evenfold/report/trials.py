@@ -9,12 +9,12 @@ from typing import Any, Self
 import pandas as pd
 
 from ..search.importance import hyperparameter_importances
-from ..splitting.folds import FINAL
+from ..splitting.folds import FINAL, scheme_of
 
 MOST_SETS = 10
 # With fewer different combinations than this, they all change together and none can be credited.
 FEWEST_TRIED = 6
-LOSS, SCORE = "balanced_log_loss", "balanced_accuracy"
+LOSS = "loss"
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,9 @@ class Search:
     """The trials that make up the final model, each with its weight."""
 
     @classmethod
-    def of(cls, sets: Mapping[str, Mapping[str, Any]]) -> Self:
-        read = {**dict(islice(sets.items(), MOST_SETS)), FINAL: sets[FINAL]}
+    def of(cls, sets: Mapping[str, Mapping[str, Any]], metric: str = "balanced_accuracy") -> Self:
+        outer = {name: record for name, record in sets.items() if name != FINAL and not scheme_of(name)}
+        read = {**dict(islice(outer.items(), MOST_SETS)), FINAL: sets[FINAL]}
         trials = pd.DataFrame(
             [
                 trial | {"set": name, "way": trial["params"]["imbalance"], "weight": _weight(record, trial)}
@@ -45,13 +46,13 @@ class Search:
         effects = {str(family): _importances(own) for family, own in complete.groupby("family", sort=False)}
         return cls(
             Counter(trial["state"] for record in sets.values() for trial in record["trials"]),
-            Counter(record["winner"] for name, record in sets.items() if name != FINAL),
+            Counter(record["winner"] for record in outer.values()),
             {
                 str(family): pd.Series(own[LOSS].to_numpy(float), own["number"] + 1)
                 for family, own in final.groupby("family", sort=False)
             },
             {family: shares for family, shares in effects.items() if len(shares)},
-            [_way(str(way), own) for way, own in trials.groupby("way", sort=False)],
+            [_way(str(way), own, metric) for way, own in trials.groupby("way", sort=False)],
             final[final["weight"] > 0].sort_values("weight", ascending=False).to_dict("records"),
         )
 
@@ -65,7 +66,7 @@ def _importances(trials: pd.DataFrame) -> pd.Series:
     return pd.Series(hyperparameter_importances(params, trials.groupby("set")[LOSS].rank(pct=True)), dtype=float)
 
 
-def _way(name: str, trials: pd.DataFrame) -> dict[str, Any]:
+def _way(name: str, trials: pd.DataFrame, metric: str) -> dict[str, Any]:
     complete = trials[trials["state"] == "complete"]
     bests = complete.sort_values(LOSS).groupby(["family", "set"]).head(1)
     return {
@@ -73,7 +74,7 @@ def _way(name: str, trials: pd.DataFrame) -> dict[str, Any]:
         "trials": len(trials),
         "complete": len(complete),
         "in_winners": int((trials["weight"] > 0).sum()),
-        "scores": bests.groupby("family")[SCORE].mean().to_dict(),
+        "scores": bests.groupby("family")[metric].mean().to_dict(),
     }
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from ..config import TuneSettings
 from ..data.contract import Contract
 from ..models.encoding import columns_of
-from ..splitting.folds import FINAL, TEST
+from ..splitting.folds import FINAL, TEST, scheme_of
 from .procedure import TrainingSet, run_procedure
 from .results import Outcome
 from .workers import Workers
@@ -30,21 +30,26 @@ def run_nested(
     seed: int,
     workers: Workers,
     groups: np.ndarray | None = None,
+    forward: bool = False,
 ) -> Nested:
     folds = {str(name): column.to_numpy() for name, column in plan.items()}
     sets = [
-        TrainingSet(contract, features[rows], y[rows], fold[rows], None if groups is None else groups[rows])
+        TrainingSet(contract, features[rows], y[rows], fold[rows], None if groups is None else groups[rows], forward)
         for fold in folds.values()
         for rows in [fold >= 0]
     ]
-    leaderboards = [name != FINAL for name in folds]
+    leaderboards = [name != FINAL and not scheme_of(name) for name in folds]
     outcomes = dict(zip(folds, run_procedure(sets, settings, seed, workers, leaderboards), strict=True))
     tested = {name: np.flatnonzero(fold == TEST) for name, fold in folds.items()}
-    scored = [_score(outcomes[name], features, rows).assign(set=name) for name, rows in tested.items() if len(rows)]
+    scored = [
+        _score(outcomes[name], features, rows, settings.metric).assign(set=name)
+        for name, rows in tested.items()
+        if len(rows)
+    ]
     return Nested(outcomes, pd.concat(scored, ignore_index=True))
 
 
-def _score(outcome: Outcome, features: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+def _score(outcome: Outcome, features: pd.DataFrame, rows: np.ndarray, metric: str) -> pd.DataFrame:
     predictor = outcome.predictor
     found = predictor.assess(columns_of(features.iloc[rows]))
     X, risks, plausible = predictor.encoder.extend(found.inputs), found.risks, found.plausible
@@ -57,4 +62,6 @@ def _score(outcome: Outcome, features: pd.DataFrame, rows: np.ndarray) -> pd.Dat
     for name, rival in outcome.rivals.items():
         own = risks if name == outcome.record["winner"] else rival.risks(X)
         columns[f"rival_{name}"] = found.guarded((own / rival.prior).argmax(axis=1))
+        if metric != "balanced_accuracy":
+            columns |= {f"risks_of_{name}_{label}": of_class for label, of_class in enumerate(own.T)}
     return pd.DataFrame(columns)

@@ -34,6 +34,8 @@ class TrainingSet:
     y: np.ndarray
     folds: np.ndarray
     groups: np.ndarray | None = None
+    forward: bool = False
+    """See `Sample`."""
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -55,10 +57,12 @@ class TrainingSet:
         share = most_rows // count if len(self.y) > most_rows else len(self.y)
         parts = [np.flatnonzero(self.folds == fold) for fold in range(count)]
         rows = np.sort(np.concatenate([part[thin_large_classes(self.y[part], share, seed)] for part in parts]))
-        return Sample(self.matrix(rows), self.y[rows], self.folds[rows], self.encoder.levels)
+        return Sample(self.matrix(rows), self.y[rows], self.folds[rows], self.encoder.cardinalities, self.forward)
 
     def fingerprint(self) -> str:
-        return joblib.hash((self.contract.model_dump_json(), row_keys(self.features), self.y, self.folds, self.groups))
+        return joblib.hash(
+            (self.contract.model_dump_json(), row_keys(self.features), self.y, self.folds, self.groups, self.forward)
+        )
 
 
 def run_procedure(
@@ -78,6 +82,7 @@ def run_procedure(
             family=name,
             trials=budget.trial_count(family_named(name), settings, sample.y, len(sample.cardinalities)),
             seed=seed,
+            metric=settings.metric,
             sampler=settings.sampler,
             imbalance=budget.imbalance_choices(settings, training.y),
             preparation=settings.preparation,
@@ -110,18 +115,19 @@ def _finish(
 ) -> Outcome:
     refitter = _Refitter(training, sample, settings, seed)
     members = budget.member_count(settings.preset, refitter.y, len(sample.cardinalities))
-    found = selection.candidates(studies, sample.y, sample.folds, settings, members)
-    best = selection.winner(found, sample.y, settings)
+    y = sample.y[sample.tested]
+    found = selection.candidates(studies, y, sample.folds[sample.tested], settings, members)
+    best = selection.winner(found, y, settings)
     ensemble, classes = refitter.ensemble(best), training.contract.classes
     risks = at_prevalence(best.held_out, ensemble.prior)
     predictor = Predictor(
         training.contract,
         training.encoder,
         ensemble,
-        DecisionRule.fit(risks, sample.y, ensemble.prior, classes, settings.costs, settings.recall_floor),
-        conformal_thresholds(risks, sample.y, settings.coverage),
+        DecisionRule.fit(risks, y, ensemble.prior, classes, settings.costs, settings.recall_floor),
+        conformal_thresholds(risks, y, settings.coverage),
         settings.coverage,
-        Profile.fit(training.features, training.y, classes, training.encoder),
+        Profile.fit(training.features, training.y, classes, training.encoder, ensemble.risks),
         training.domain(seed),
     )
     rivals = {candidate.name: refitter.ensemble(candidate) for candidate in found} if leaderboard else {}

@@ -1,14 +1,35 @@
 """What the search finds, and the plain records of it that later stages read."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
-from ..models.calibration import Calibration
+from ..models.calibration import Calibration, balanced_log_loss
 from ..models.combining import Combiner
 from ..models.member import Recipe
-from ..models.predictor import Ensemble, Predictor
+from ..models.predictor import Ensemble, Predictor, at_prevalence
+from .scorers import SCORERS
+
+
+def inner_score(held_out: np.ndarray, y: np.ndarray, metric: str, weights: np.ndarray | None = None) -> float:
+    """Of calibrated out-of-fold probabilities under equal priors."""
+    risks = at_prevalence(held_out, np.bincount(y) / len(y))
+    return SCORERS[metric](y, held_out.argmax(axis=1) == y, risks, weights)
+
+
+def inner_scores(held_out: np.ndarray, y: np.ndarray, metric: str) -> dict[str, float]:
+    scores = {name: inner_score(held_out, y, name) for name in ("balanced_accuracy", metric)}
+    return {"balanced_log_loss": balanced_log_loss(held_out, y), **scores}
+
+
+def inner_loss(held_out: np.ndarray, y: np.ndarray, metric: str) -> float:
+    """Balanced accuracy is too noisy on rare classes to search by, so the class-balanced log loss stands in for it."""
+    if metric == "balanced_accuracy":
+        return balanced_log_loss(held_out, y)
+    score = inner_score(held_out, y, metric)
+    return 1 - score if SCORERS[metric].sign > 0 else score
 
 
 @dataclass(frozen=True)
@@ -20,9 +41,8 @@ class Trial:
     state: Literal["complete", "pruned", "failed"] = "complete"
     error: str | None = None
     loss: float = np.nan
-    """Class-balanced log loss out of fold, which the study minimises."""
-    score: float = np.nan
-    """Balanced accuracy out of fold."""
+    """What the study minimises. See `inner_loss`."""
+    scores: Mapping[str, float] = field(default_factory=dict)
     calibration: Calibration | None = None
     held_out: np.ndarray | None = None
     """Calibrated out-of-fold probabilities, under equal priors."""
@@ -36,8 +56,9 @@ class Trial:
             "state": self.state,
             "error": self.error,
             "params": {**recipe.params, "imbalance": recipe.imbalance, **kept},
-            "balanced_log_loss": self.loss if complete else None,
-            "balanced_accuracy": self.score if complete else None,
+            "loss": self.loss if complete else None,
+            **dict.fromkeys(["balanced_log_loss", "balanced_accuracy"]),
+            **self.scores,
             "started": self.started,
             "seconds": self.seconds,
         }
@@ -63,8 +84,7 @@ class Candidate:
     combiner: Combiner
     calibration: Calibration
     held_out: np.ndarray
-    loss: float
-    score: float
+    scores: Mapping[str, float]
 
     def record(self) -> dict[str, Any]:
         weights = getattr(self.combiner, "weights", np.full(len(self.trials), 1 / len(self.trials)))
@@ -72,7 +92,7 @@ class Candidate:
             {"family": trial.recipe.family, "number": trial.number, "weight": float(weight)}
             for trial, weight in zip(self.trials, weights, strict=True)
         ]
-        return {"balanced_accuracy": self.score, "balanced_log_loss": self.loss, "members": members}
+        return {**self.scores, "members": members}
 
 
 @dataclass(frozen=True)

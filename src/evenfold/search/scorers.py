@@ -8,6 +8,7 @@ import numpy as np
 from ..config import Metric
 
 SMALLEST_RISK = 1e-15
+AREAS = ("roc_auc", "average_precision")
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
@@ -60,6 +61,10 @@ class Scorer:
         """Of rows with these class codes, right predictions and risks (row by class)."""
         return self.function(labels, hits, risks, weights)
 
+    @property
+    def heading(self) -> str:
+        return self.title[0].upper() + self.title[1:]
+
     def format(self, value: float) -> str:
         return f"{value:.1%}" if self.name == "balanced_accuracy" else f"{value:.3f}"
 
@@ -71,3 +76,4 @@ _ALL = (
     Scorer("log_loss", "log loss", _log_loss, sign=-1),
 )
 SCORERS: dict[str, Scorer] = {scorer.name: scorer for scorer in _ALL}
+BALANCED_ACCURACY = SCORERS["balanced_accuracy"]

@@ -6,11 +6,11 @@ from ..config import TuneSettings
 from ..errors import SearchError
 from ..models.calibration import Calibration, balanced_log_loss
 from ..models.combining import Blend, Combiner, Majority, Stack
-from .results import Candidate, Study, Trial
-from .scorers import balanced_accuracy
+from .results import Candidate, Study, Trial, inner_score, inner_scores
+from .scorers import SCORERS
 
 ENSEMBLE = "ensemble"
-GREEDY_STEPS = 12
+GREEDY_STEPS, BOOTSTRAP_DRAWS = 12, 20
 # The entropy penalty on the weights, in pseudo-observations, and the weight below which a member is not worth its time.
 EVENNESS, LEAST_WEIGHT = 10, 0.05
 
@@ -21,35 +21,45 @@ def candidates(
     bests = [study.complete[0] for study in studies if study.complete]
     if not bests:
         raise SearchError(f"Every trial failed. The first said: {studies[0].trials[0].error}")
-    found = [_candidate(best.recipe.family, [best], Blend(np.ones(1)), y) for best in bests]
+    found = [_candidate(best.recipe.family, [best], Blend(np.ones(1)), y, settings.metric) for best in bests]
+    if settings.ensemble == "none":
+        return found
+    combiner: Combiner = Blend(np.full(len(bests), 1 / len(bests)))
+    trials, log_odds = bests, None
     match settings.ensemble:
         case "blend":
-            found.append(_candidate(ENSEMBLE, *_blend(bests, y, most_members), y))
+            trials, combiner = _blend(bests, y, most_members)
         case "greedy":
-            pool = [trial for study in studies for trial in study.complete]
-            found.append(_candidate(ENSEMBLE, *_greedy(pool, y, most_members), y))
-        case "soft":
-            found.append(_candidate(ENSEMBLE, bests, Blend(np.full(len(bests), 1 / len(bests))), y))
+            trials, combiner = _greedy([trial for study in studies for trial in study.complete], y, most_members)
         case "weighted":
-            skill = np.array([max(best.score - 1 / (y.max() + 1), 1e-6) for best in bests])
-            found.append(_candidate(ENSEMBLE, bests, Blend(skill / skill.sum()), y))
+            skill = np.array([max(best.scores["balanced_accuracy"] - 1 / (y.max() + 1), 1e-6) for best in bests])
+            combiner = Blend(skill / skill.sum())
         case "hard":
-            found.append(_candidate(ENSEMBLE, bests, Majority(), y))
+            combiner = Majority()
         case "stacking":
-            found.append(_stacking(bests, y, folds))
-    return found
+            combiner, log_odds = _stacking(bests, y, folds)
+    return [*found, _candidate(ENSEMBLE, trials, combiner, y, settings.metric, log_odds)]
 
 
 def winner(found: list[Candidate], y: np.ndarray, settings: TuneSettings) -> Candidate:
-    """The best balanced accuracy. Within noise of it, the ensemble wins, or else the lowest log loss."""
+    """The best by `tune.metric`. Within noise of it, the ensemble wins, or else the lowest log loss."""
     if settings.winner == "ensemble":
         return found[-1]
-    best = max(found, key=lambda candidate: candidate.score)
+    metric, sign = settings.metric, SCORERS[settings.metric].sign
+    best = max(found, key=lambda candidate: sign * candidate.scores[metric])
+    least = sign * best.scores[metric] - 2 * _standard_error(best.held_out, y, metric)
+    close = [candidate for candidate in found if sign * candidate.scores[metric] >= least]
+    return min(close, key=lambda candidate: (candidate.name != ENSEMBLE, candidate.scores["balanced_log_loss"]))
+
+
+def _standard_error(held_out: np.ndarray, y: np.ndarray, metric: str) -> float:
+    if metric != "balanced_accuracy":
+        draws = np.random.default_rng(0).standard_exponential((BOOTSTRAP_DRAWS, len(y)))
+        return float(np.std([inner_score(held_out, y, metric, weights) for weights in draws]))
+    # Smoothed, since a bootstrap would see no noise in a rare class whose few rows were all right.
     counts = np.bincount(y)
-    recalls = (np.bincount(y, best.held_out.argmax(axis=1) == y) + 1) / (counts + 2)
-    noise = 2 * np.sqrt(np.sum(recalls * (1 - recalls) / counts)) / len(counts)
-    close = [candidate for candidate in found if candidate.score >= best.score - noise]
-    return min(close, key=lambda candidate: (candidate.name != ENSEMBLE, candidate.loss))
+    recalls = (np.bincount(y, held_out.argmax(axis=1) == y) + 1) / (counts + 2)
+    return np.sqrt(np.sum(recalls * (1 - recalls) / counts)) / len(counts)
 
 
 def _opinions(trials: list[Trial]) -> np.ndarray:
@@ -57,13 +67,12 @@ def _opinions(trials: list[Trial]) -> np.ndarray:
 
 
 def _candidate(
-    name: str, trials: list[Trial], combiner: Combiner, y: np.ndarray, log_odds: np.ndarray | None = None
+    name: str, trials: list[Trial], combiner: Combiner, y: np.ndarray, metric: str, log_odds: np.ndarray | None = None
 ) -> Candidate:
     log_odds = combiner(_opinions(trials)) if log_odds is None else log_odds
     calibration = Calibration.fit(log_odds, y)
     held_out = calibration(log_odds)
-    loss, score = balanced_log_loss(held_out, y), balanced_accuracy(y, held_out.argmax(axis=1) == y)
-    return Candidate(name, trials, combiner, calibration, held_out, loss, score)
+    return Candidate(name, trials, combiner, calibration, held_out, inner_scores(held_out, y, metric))
 
 
 def _blend(bests: list[Trial], y: np.ndarray, most_members: int) -> tuple[list[Trial], Blend]:
@@ -97,7 +106,7 @@ def _greedy(pool: list[Trial], y: np.ndarray, most_members: int) -> tuple[list[T
     return [pool[index] for index in kept], Blend(picks[kept] / picks[kept].sum())
 
 
-def _stacking(trials: list[Trial], y: np.ndarray, folds: np.ndarray) -> Candidate:
+def _stacking(trials: list[Trial], y: np.ndarray, folds: np.ndarray) -> tuple[Stack, np.ndarray]:
     from sklearn.linear_model import LogisticRegression
 
     opinions = _opinions(trials)
@@ -110,6 +119,8 @@ def _stacking(trials: list[Trial], y: np.ndarray, folds: np.ndarray) -> Candidat
 
     # The second level is cross-validated too, or it would compete with a score from its own training rows.
     log_odds = np.zeros_like(opinions[0])
+    if not np.ptp(folds):  # only one period was tested, so each class's rows are dealt in turn
+        folds = np.argsort(np.argsort(y, kind="stable")) % 2
     for fold in np.unique(folds):
         log_odds[folds == fold] = fit(folds != fold)(opinions[:, folds == fold])
-    return _candidate(ENSEMBLE, trials, fit(folds >= 0), y, log_odds)
+    return fit(folds >= 0), log_odds

@@ -1,7 +1,7 @@
 """One Optuna study: one family on one training set."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,12 +10,11 @@ import optuna
 
 from ..config import Imbalance, PreparationSettings
 from ..errors import SettingsError
-from ..models.calibration import Calibration, balanced_log_loss
+from ..models.calibration import Calibration
 from ..models.families import Range, family_named
 from ..models.member import Recipe, fit_member
 from ..models.resampling import thin_large_classes
-from .results import Study, Trial
-from .scorers import balanced_accuracy
+from .results import Study, Trial, inner_loss, inner_scores
 
 Space = dict[str, Range | Sequence[Any]]
 
@@ -31,6 +30,17 @@ class Sample:
     y: np.ndarray
     folds: np.ndarray
     cardinalities: np.ndarray
+    forward: bool = False
+    """Whether the folds are periods, each of which is tested by a model of the earlier ones."""
+
+    @property
+    def tested(self) -> np.ndarray:
+        return self.folds >= self.forward
+
+    def splits(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for fold in range(self.forward, self.folds.max() + 1):
+            train = self.folds < fold if self.forward else self.folds != fold
+            yield np.flatnonzero(train), np.flatnonzero(self.folds == fold)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +51,7 @@ class Assignment:
     family: str
     trials: int
     seed: int
+    metric: str = "balanced_accuracy"
     sampler: str = "tpe"
     imbalance: Sequence[Imbalance] = ("none",)
     preparation: PreparationSettings = field(default_factory=PreparationSettings)
@@ -95,8 +106,7 @@ def _cross_validate(task: Assignment, asked: optuna.Trial, trial: Trial) -> Tria
     trees = recipe.params.get("trees")
     counts = sorted({max(1, round(trees * share)) for share in TREE_SHARES}) if trees else []
     log_odds = np.zeros((max(1, len(counts)), len(sample.y), sample.y.max() + 1))
-    for fold in range(sample.folds.max() + 1):
-        train, test = np.flatnonzero(sample.folds != fold), sample.folds == fold
+    for step, (train, test) in enumerate(sample.splits()):
         train = train[thin_large_classes(sample.y[train], most_rows, task.seed)]
         member = fit_member(recipe, sample.X[train], sample.y[train], sample.cardinalities, task.seed)
         if counts and hasattr(member.estimator, "staged_proba"):
@@ -106,21 +116,22 @@ def _cross_validate(task: Assignment, asked: optuna.Trial, trial: Trial) -> Tria
             log_odds[:, test], counts = member.log_odds(sample.X[test]), []
         if not np.isfinite(log_odds).all():
             raise ArithmeticError("the model gave probabilities that are not numbers")
-        if fold == 0:
-            asked.report(_best_stage(log_odds[:, test], sample.y[test])[2], step=0)
+        if step == 0:
+            asked.report(_best_stage(log_odds[:, test], sample.y[test], task.metric)[2], step)
             if asked.should_prune():
                 return replace(trial, state="pruned")
-    stage, calibration, loss = _best_stage(log_odds, sample.y)
+    log_odds, y = log_odds[:, sample.tested], sample.y[sample.tested]
+    stage, calibration, loss = _best_stage(log_odds, y, task.metric)
     if counts:
         recipe = replace(recipe, params={**recipe.params, "trees": counts[stage]})
     held_out = calibration(log_odds[stage])
-    score = balanced_accuracy(sample.y, held_out.argmax(axis=1) == sample.y)
-    return replace(trial, recipe=recipe, loss=loss, score=score, calibration=calibration, held_out=held_out)
+    scores = inner_scores(held_out, y, task.metric)
+    return replace(trial, recipe=recipe, loss=loss, scores=scores, calibration=calibration, held_out=held_out)
 
 
-def _best_stage(log_odds: np.ndarray, y: np.ndarray) -> tuple[int, Calibration, float]:
+def _best_stage(log_odds: np.ndarray, y: np.ndarray, metric: str) -> tuple[int, Calibration, float]:
     calibrations = [Calibration.fit(stage, y) for stage in log_odds]
-    losses = [balanced_log_loss(fit(stage), y) for fit, stage in zip(calibrations, log_odds, strict=True)]
+    losses = [inner_loss(fit(stage), y, metric) for fit, stage in zip(calibrations, log_odds, strict=True)]
     best = int(np.argmin(losses))
     return best, calibrations[best], losses[best]
 

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from ..evaluation.comparisons import leaderboard
-from ..evaluation.metrics import Performance
+from ..evaluation.results import Results
 from ..evaluation.scored import Scored
 from ..files import read_json, replacing, write_json, write_text
 from ..models import storage
@@ -16,17 +15,16 @@ from ..project import Project
 from ..report.plan import tested_share
 from ..report.render import render
 from ..report.summary import Run, summarise
-from ..splitting.folds import FINAL, repeat_and_fold
+from ..search.scorers import SCORERS
+from ..splitting.folds import repeat_and_fold
 from ..spreadsheet import write_csv
 from .outputs import Ingested, Split, Tuned
 
 
 def run(project: Project) -> None:
     settings, table, split, tuned = project.settings, Ingested.load(project), Split.load(project), Tuned.load(project)
-    final = tuned.predictions["set"] == FINAL
-    outer, held_out = (
-        Scored(lines, table.labels, split.groups, table.contract.classes, settings.evaluate.bootstrap, settings.seed)
-        for lines in (tuned.predictions[~final], tuned.predictions[final])
+    predictions = pd.concat(
+        [tuned.predictions, pd.read_parquet(project.work("tune/shifted.parquet"))], ignore_index=True
     )
     earlier = Run(
         settings,
@@ -38,19 +36,26 @@ def run(project: Project) -> None:
         split.summary,
         tuned.search,
         storage.load(project.work("tune/fold_models.pkl")),
+        storage.load(project.work("tune/model.pkl")),
         {"evenfold": version("evenfold"), "Python": platform.python_version(), **read_json(project.work("code.json"))},
     )
     # The products are small, so more threads only spin, and could change the last digits.
     with threadpool_limits(1):
-        performance = Performance.measure(outer)
-        holdout = Performance.measure(held_out) if final.any() else None
-        standings = leaderboard(outer, tested_share(split.plan))
-        html = render(summarise(earlier, outer, performance, holdout, standings))
+        results = Results.measure(
+            predictions,
+            lambda lines: Scored(
+                lines, table.labels, split.groups, table.contract.classes, settings.evaluate.bootstrap, settings.seed
+            ),
+            table.rows,
+            split.summary["scheme"],
+            SCORERS[settings.tune.metric],
+            tested_share(split.plan),
+        )
+        html = render(summarise(earlier, results))
 
-    metrics = performance.numbers() | {"leaderboard": {standing.name: standing.score.value for standing in standings}}
     with replacing(project.report("predictions.csv")) as scratch:
-        write_csv(_readable(table, outer), scratch)
-    write_json(project.report("metrics.json"), metrics | ({"holdout": holdout.numbers()} if holdout else {}))
+        write_csv(_readable(table, results.outer), scratch)
+    write_json(project.report("metrics.json"), results.numbers())
     write_text(project.work("evaluate/report.html"), html)
     write_text(project.report("report.html"), html)
 
@@ -65,6 +70,7 @@ def _readable(table: Ingested, outer: Scored) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "row": outer.rows,
+            **({"file": table.rows["file"].array[outer.rows]} if "file" in table.rows else {}),
             "file_row": table.rows["file_row"].to_numpy()[outer.rows],
             "group": table.rows["group"].array[outer.rows] if "group" in table.rows else outer.groups,
             "repeat": repeat,

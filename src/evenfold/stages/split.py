@@ -1,11 +1,16 @@
 """split: write the nested fold plan."""
 
 import numpy as np
+import pandas as pd
 
+from ..errors import DataError
 from ..project import Project
-from ..splitting.folds import FINAL, TEST, Units, nested_plan
-from ..splitting.grouping import group_rows, row_keys
+from ..splitting.folds import FINAL, TEST, Units, nested_plan, scheme_of
+from ..splitting.grouping import Grouping, group_rows, row_keys
+from ..splitting.namesakes import same_subjects
 from .outputs import Ingested, Split
+
+SHIFTS = {"forward": "forward in time", "by_site": "by site"}
 
 
 def run(project: Project) -> None:
@@ -14,20 +19,57 @@ def run(project: Project) -> None:
     grouping = group_rows(
         table.features, table.labels, named, independent=independent, expected=bool(table.contract.group)
     )
-    units = Units(table.labels, grouping.codes, table.contract.classes)
-    # A group with a row in the test file is left out of training altogether.
-    from_test_file = table.rows["held_out"].to_numpy()
-    # Clusters of like rows would nearly all have one, so there only its copies are.
-    together = row_keys(table.features) if grouping.kind == "alike" else grouping.codes
-    held_out = np.isin(together, together[from_test_file])
-    plan = nested_plan(units, settings.split, settings.seed, held_out)
+    tested = table.rows["held_out"].to_numpy()
+    groups, left_out, notes = _apart_from_test_file(table, grouping, tested)
+    units = Units(table.labels, groups, table.contract.classes, _time(table), _sites(table))
+    plan = nested_plan(units, settings.split, settings.seed, tested, left_out)
 
-    method, groups = grouping.describe(), len(np.unique(grouping.codes))
-    if moved := int(np.sum(held_out & ~from_test_file)):
-        method += f" {moved:,} training rows share a group with the test file, and are tested with it instead."
-    if grouping.kind == "alike" and from_test_file.any():
-        method += " The test file may hold the same subjects as the training rows, so trust the outer folds before it."
-    summary = {"grouping": grouping.kind, "method": method, "groups": groups, "scheme": settings.split.scheme}
-    Split(plan, grouping.codes, summary).save(project)
-    holdout = f", and a holdout of {tested:,} rows" if (tested := np.sum(plan[FINAL] == TEST)) else ""
-    print(f"{method}\n{len(plan):,} rows in {groups:,} groups: {plan.shape[1] - 1} outer training sets{holdout}.")
+    schemes = [scheme_of(str(name)) for name in plan]
+    for scheme in units.shifts if settings.split.shift_estimates else ():
+        if scheme not in (*schemes, settings.split.scheme):
+            notes.append(f"There is no estimate {SHIFTS[scheme]}: no such split leaves every class to train on.")
+    method, count = " ".join([grouping.describe(), *notes]), len(np.unique(groups))
+    summary = {"grouping": grouping.kind, "method": method, "groups": count, "scheme": settings.split.scheme}
+    Split(plan, groups, summary).save(project)
+    parts = [f"{schemes.count(None) - 1} outer training sets"]
+    parts += [f"{schemes.count(scheme)} more {words}" for scheme, words in SHIFTS.items() if scheme in schemes]
+    parts += [f"and a holdout of {rows:,} rows"] if (rows := np.sum(plan[FINAL] == TEST)) else []
+    print(f"{method}\n{len(plan):,} rows in {count:,} groups: {', '.join(parts)}.")
+
+
+def _apart_from_test_file(
+    table: Ingested, grouping: Grouping, tested: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """The groups, the training rows that must be left out, and what to say. The test stays as the user gave it."""
+    groups, notes = grouping.codes, list[str]()
+    if not tested.any():
+        return groups, tested, notes
+    if grouping.kind == "named" and not same_subjects(table.features.assign(**{"": table.labels}), groups, tested):
+        groups = pd.factorize(2 * groups + tested)[0]
+        notes.append(
+            "The test file uses some of the same ids, but their rows are not alike, so they are other subjects."
+        )
+    if guessed := grouping.kind not in ("named", "independent", "copies"):
+        notes.append(
+            "The test file may hold the same subjects as the training rows, so trust the outer folds before it."
+        )
+    # Guessed groups would nearly all have a row in the test file, so there only its copies count.
+    together = row_keys(table.features) if guessed else groups
+    left_out = np.isin(together, together[tested]) & ~tested
+    if left_out.sum() > np.sum(~tested) / 2:
+        raise DataError(
+            f"{left_out.sum():,} of the {np.sum(~tested):,} training rows share a subject with data.test_source, so it "
+            "cannot test for new subjects. Put both files' rows in data.source, and set split.holdout instead. "
+            "If they are other subjects with the same ids, give one file's ids a prefix."
+        )
+    if left_out.any():
+        notes.append(f"{left_out.sum():,} training rows share a group with the test file, and are left out.")
+    return groups, left_out, notes
+
+
+def _time(table: Ingested) -> np.ndarray | None:
+    return table.rows["time"].rank(method="dense").to_numpy(float) if "time" in table.rows else None
+
+
+def _sites(table: Ingested) -> np.ndarray | None:
+    return pd.factorize(table.rows["site"], sort=True)[0] if "site" in table.rows else None

@@ -11,18 +11,29 @@ from ..project import Project
 from ..search.cluster import connect
 from ..search.nested import run_nested
 from ..search.workers import Workers
-from ..splitting.folds import FINAL
+from ..splitting.folds import FINAL, scheme_of
 from ..splitting.grouping import row_keys
-from .outputs import Ingested, Split, Tuned
+from ..tracking.preflight import check_store
+from .outputs import Ingested, Split, Tuned, write_frame
 
 
 def run(project: Project) -> None:
+    check_store(project)
     settings, table, split = project.settings, Ingested.load(project), Split.load(project)
     tune, code = settings.tune, read_json(project.work("code.json"))["digest"]
+    forward = settings.split.scheme == "forward"
     with connect(tune.scheduler, tune.families) as cluster, progress_bar("Searching") as progress:
         workers = Workers(tune.workers, cluster, project.home / "work" / "finished", code, progress)
         nested = run_nested(
-            table.contract, table.features, table.labels, split.plan, tune, settings.seed, workers, split.groups
+            table.contract,
+            table.features,
+            table.labels,
+            split.plan,
+            tune,
+            settings.seed,
+            workers,
+            split.groups,
+            forward,
         )
 
     records = {name: outcome.record for name, outcome in nested.outcomes.items()}
@@ -32,12 +43,14 @@ def run(project: Project) -> None:
     made_from = [data_id, code, settings.seed, table.contract.model_dump_json(), split.plan.to_numpy().tobytes()]
     ran = [(trial["family"], trial["number"]) for trial in trials]
     made_from += [tune.model_dump_json(exclude={"workers", "scheduler"}), str(ran)]
-    models = {name: outcome.predictor for name, outcome in nested.outcomes.items()}
+    models = {name: outcome.predictor for name, outcome in nested.outcomes.items() if not scheme_of(name)}
     storage.save(models.pop(FINAL), project.work("tune/model.pkl"))
     # Importances need only a few, and some schemes have hundreds.
     storage.save(dict(islice(models.items(), 5)), project.work("tune/fold_models.pkl"))
     search = {"model_id": joblib.hash(made_from)[:12], "data_id": data_id, "sets": records}
-    Tuned(search, nested.predictions).save(project)
+    shifted = nested.predictions["set"].isin([name for name in records if scheme_of(name)])
+    Tuned(search, nested.predictions[~shifted]).save(project)
+    write_frame(project.work("tune/shifted.parquet"), nested.predictions[shifted])
 
     print(f"{len(trials)} trials on {len(records)} training sets. The winner on all rows: {records[FINAL]['winner']}.")
     if failed := [trial for trial in trials if trial["state"] == "failed"]:

@@ -1,0 +1,36 @@
+"""Adapting a fitted model to a new population, without fitting its members again."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from .calibration import Calibration
+from .combining import TINY
+from .decision import DecisionRule, conformal_thresholds
+from .predictor import Predictor, at_prevalence
+
+
+def recalibrated(
+    predictor: Predictor,
+    risks: np.ndarray,
+    y: np.ndarray,
+    costs: Mapping[str, Mapping[str, float]],
+    recall_floor: Mapping[str, float],
+) -> Predictor:
+    """A copy with the temperature, offsets, prevalence, decision and conformal thresholds of new rows.
+
+    `risks` are the predictor's own for those rows, which must hold every class.
+    """
+    ensemble, prior = predictor.ensemble, np.bincount(y) / len(y)
+    log_odds = np.log(risks / ensemble.prior + TINY)
+    old, update = ensemble.calibration, Calibration.fit(log_odds, y)
+    # One temperature and offsets after another are again one of each.
+    both = Calibration(update.sharpness * old.sharpness, update.sharpness * old.offsets + update.offsets)
+    adapted = at_prevalence(update(log_odds), prior)
+    return replace(
+        predictor,
+        ensemble=replace(ensemble, calibration=both, prior=prior),
+        rule=DecisionRule.fit(adapted, y, prior, predictor.contract.classes, costs, recall_floor),
+        thresholds=conformal_thresholds(adapted, y, predictor.coverage),
+    )

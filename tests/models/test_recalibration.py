@@ -1,0 +1,23 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from evenfold import EvenfoldClassifier
+from evenfold.models.recalibration import recalibrated
+
+
+def population(seed, prevalence, offset):
+    random = np.random.default_rng(seed)
+    y = (random.random(3000) < prevalence).astype(int)
+    return pd.DataFrame({"x": random.normal(1.5 * y + offset)}), y
+
+
+def test_risks_and_decisions_follow_a_new_population():
+    model = EvenfoldClassifier(n_jobs=1, tune={"families": ["logistic_regression"], "trials": 1})
+    old = model.fit(*population(0, 0.1, 0), np.arange(3000)).predictor_
+    (X, y), (later, truth) = population(1, 0.4, 1.5), population(2, 0.4, 1.5)
+    new = recalibrated(old, old.risks(X.to_numpy()), y, {}, {})
+    before, after = (each.assess({"x": later["x"].to_numpy()}) for each in (old, new))
+    assert after.risks[:, 1].mean() == pytest.approx(0.4, abs=0.03)
+    scores = [pd.Series(found.decisions == truth).groupby(truth).mean().mean() for found in (before, after)]
+    assert scores[0] < 0.65 and scores[1] > 0.75
