@@ -21,7 +21,7 @@ def score_table(model: StoredModel, table: Table, explain: str | None = None) ->
     for start in range(0, len(table.rows), ROWS_AT_ONCE):
         rows = np.arange(start, min(start + ROWS_AT_ONCE, len(table.rows)))
         good = rows[~np.isin(rows, errors.index)]
-        answer = model.answer(dict(table.features.iloc[good].items()), explain) if len(good) else {}
+        answer = model.ask(dict(table.features.iloc[good].items()), explain) if len(good) else {}
         scored = pd.DataFrame(answer, index=good, columns=columns).reindex(rows)
         if "status" in scored:
             scored["status"] = scored["status"].astype("str").fillna("not_assessed")

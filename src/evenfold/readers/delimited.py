@@ -71,7 +71,8 @@ def scan_text(source: Source, opener: Opener) -> tuple[str, Counter[str]]:
             source.check_unpacked(size := size + len(block))
             if not sample or (sample.isascii() and not block.isascii()):
                 sample = block
-            counts["lines"] += (lines := block.count(b"\n") or block.count(b"\r"))
+            lines = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) or block.count(b"\r")
+            counts["lines"] += lines
             if len(block) == _BLOCK and not lines:
                 raise DataError(f"The file is not a table, or has a line past the limit of {_BLOCK:,} bytes.")
             if b'"' in block:

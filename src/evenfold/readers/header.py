@@ -135,7 +135,7 @@ def _holds_values(sheet: Sheet, top: int) -> bool:
 def _refuse_rows_without_names(sheet: Sheet, top: int) -> None:
     if _holds_values(sheet, top):
         raise DataError(
-            f"The table has no header: row {top + 1} holds values, like the rows around it. "
+            "The table has no header: its first rows hold values, like the rest. "
             "Add a first row that names the columns."
         )
     header, *below = rows_of(sheet.columns, top, 30)
