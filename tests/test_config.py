@@ -61,3 +61,10 @@ def test_the_command_line_starts_without_the_heavy_libraries():
     code = "import sys, evenfold.cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"pandas", "numpy", "mlflow", "sklearn", "pydantic"} & set(loaded)
+
+
+def test_settings_are_read_as_dvc_writes_them(tmp_path):
+    text = "tune: {recall_floor: {yes: 0.9}, costs: {true: {no: 2}}, space: {svm: {C: [1e-3]}}}"
+    (tmp_path / "params.yaml").write_text(text)
+    tune = load_settings(tmp_path).tune
+    assert (tune.recall_floor, tune.costs, tune.space["svm"]["C"]) == ({"yes": 0.9}, {"true": {"no": 2}}, (0.001,))

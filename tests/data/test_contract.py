@@ -49,3 +49,16 @@ def test_incoherent_contracts_are_refused(change, cause):
 def test_formulas():
     columns = {"a": np.array([6.0, 1, 0]), "b c": np.array([2.0, 0, 0])}
     np.testing.assert_array_equal(evaluate("-a / 'b c' + 2 ** 2", columns), [1, np.nan, np.nan])
+
+
+def test_names_and_codes_stay_as_they_are_written(tmp_path):
+    (path := tmp_path / "contract.yaml").write_text(
+        "format: 1\nlabel: {column: on, classes: {no: [010], yes: [250.10, true], 3: [x]}, leave_out: [3]}\n"
+        "features: [{name: 1e3, limits: yes, possible: [-1, 1e3], unit: null}]\ntime: 08"
+    )
+    contract = load_contract(path)
+    assert contract.label.classes == {"no": ("010",), "yes": ("250.10", "true")}
+    assert (contract.label.column, contract.label.leave_out, contract.time.column) == ("on", ("3", "x"), "08")
+    assert (contract.features[0].name, contract.features[0].possible) == ("1e3", (-1, 1000))
+    path.write_text(contract.to_yaml())
+    assert load_contract(path) == contract

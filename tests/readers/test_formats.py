@@ -1,6 +1,7 @@
 import gzip
 import io
 import tracemalloc
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -119,3 +120,15 @@ def test_a_small_file_that_would_take_gigabytes_is_refused_early(make):
         read_table(content, SMALL)
     peak, _ = tracemalloc.get_traced_memory()[1], tracemalloc.stop()
     assert peak < 50e6
+
+
+def test_an_ods_sheet_is_measured_before_it_is_unpacked():
+    FRAME.to_excel(plain := io.BytesIO(), engine="odf", index=False)
+    far = '<table:table-row table:number-rows-repeated="900000"><table:table-cell/></table:table-row><table:table-row>'
+    far += '<table:table-cell table:number-columns-repeated="99"/><table:table-cell office:value-type="float" '
+    far += 'office:value="1"/></table:table-row></table:table>'
+    with zipfile.ZipFile(plain) as old, zipfile.ZipFile(stray := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"</table:table>", far.encode()))
+    with pytest.raises(DataError, match="stray cell"):
+        read_table(stray.getvalue(), SMALL)
