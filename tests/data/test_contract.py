@@ -1,3 +1,6 @@
+import subprocess
+from pathlib import Path
+
 import numpy as np
 import pytest
 import yaml
@@ -7,7 +10,7 @@ from hypothesis import strategies as st
 from evenfold.data.contract import Contract
 from evenfold.data.formulas import evaluate
 from evenfold.errors import SettingsError
-from evenfold.readers.contracts import load_contract
+from evenfold.readers.contracts import load_contract, upgrade_advice
 
 BASE = {"label": {"column": "y", "classes": {"a": [], "b": []}}, "features": [{"name": "x"}]}
 NAMES = st.text(min_size=1) | st.sampled_from(["NO", "1", "null", "1e3", "a: b", "a\x85b", "~", "="])
@@ -62,3 +65,21 @@ def test_names_and_codes_stay_as_they_are_written(tmp_path):
     assert (contract.features[0].name, contract.features[0].possible) == ("1e3", (-1, 1000))
     path.write_text(contract.to_yaml())
     assert load_contract(path) == contract
+
+
+def test_a_ctg_contract_without_rules_is_told_how_to_get_them(tmp_path):
+    (path := tmp_path / "ctg.yaml").write_text(load_contract("ctg").model_copy(update={"rules": ()}).to_yaml())
+    assert "no clinical rules" in upgrade_advice(path)
+    assert not load_contract(path).rules
+    assert upgrade_advice("ctg") is None
+
+
+def test_an_unedited_copy_of_the_last_releases_ctg_contract_gets_the_rules(tmp_path):
+    old = subprocess.run(
+        ["git", "show", "e9e2af9:pipelines/contracts/ctg.yaml"], cwd=Path(__file__).parent, capture_output=True
+    )
+    if old.returncode:
+        pytest.skip("this copy lacks the git history")
+    (path := tmp_path / "ctg.yaml").write_bytes(old.stdout)
+    assert load_contract(path).rules == load_contract("ctg").rules != ()
+    assert "unedited" in upgrade_advice(path)

@@ -132,6 +132,7 @@ def test_codes_that_differ_in_zeros_stay_apart():
     assert read("\n".join(["c", *codes]), under).features.c.tolist() == codes
     assert check_columns(under, {"c": codes}).columns["c"].tolist() == codes
     assert in_known_case(["7", "1.5"], ["007", "1.50"]) == {"7": "007", "1.5": "1.50"}
+    assert in_known_case(["West.", "\uff57est"], ["west"]) == {"West.": "west", "\uff57est": "west"}
     assert in_known_case(["401.10"], ["250.1", "250.10", "401.1"]) == {}
 
 

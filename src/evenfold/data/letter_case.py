@@ -1,6 +1,7 @@
 """Levels of a category that differ only in letter case or in zeros, as typed and exported ones do."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -12,19 +13,24 @@ _GENOTYPE = re.compile(r"((\w)\2)+")
 _MEANT_SHARE = 0.1
 
 
+def _as_typed(level: str) -> str:
+    """Without what typing adds: letter case, full-width letters, a full stop."""
+    return unicodedata.normalize("NFKC", level).casefold().removesuffix(".")
+
+
 def loosely(level: str) -> str:
-    """A level without its letter case, or a number without the zeros that a spreadsheet drops."""
+    """A level without what typing adds, or a number without the zeros that a spreadsheet drops."""
     if len(level) < 40 and (parts := _DECIMAL.fullmatch(level)):
         sign, whole, fraction = parts.groups()
         return f"{sign}{whole}.{fraction}" if fraction else sign + whole
-    return level.casefold()
+    return _as_typed(level)
 
 
 def case_slips(levels: pd.Categorical) -> dict[str, str]:
     """The levels that are a commoner one in another case, each with that one."""
     spellings: dict[str, dict[str, int]] = defaultdict(dict)
     for level, rows in sorted(levels.value_counts().items(), key=lambda pair: (-pair[1], pair[0])):
-        spellings[level.casefold()][level] = rows
+        spellings[_as_typed(level)][level] = rows
     typed = (list(rows) for folded, rows in spellings.items() if len(rows) > 1 and not _case_is_meant(folded, rows))
     return {slip: usual for usual, *slips in typed for slip in slips}
 
@@ -43,8 +49,8 @@ def in_known_case(levels: Iterable[str | None], known: Iterable[str | None]) -> 
     if not (unknown := {level for level in set(levels).difference(spellings) if level}):
         return {}
     # Where 250.1 and 250.10 are both known, zeros are meant.
-    zeros_count = len(set(map(loosely, spellings))) < len(set(map(str.casefold, spellings)))
-    key = str.casefold if zeros_count else loosely
+    zeros_count = len(set(map(loosely, spellings))) < len(set(map(_as_typed, spellings)))
+    key = _as_typed if zeros_count else loosely
     first = {key(level): level for level in reversed(spellings)}
     return {level: first[key(level)] for level in unknown if key(level) in first}
 

@@ -18,7 +18,7 @@ from ..files import digest, write_json, write_text
 from ..models.encoding import columns_of
 from ..profiling.audit import audit
 from ..project import Project
-from ..readers.contracts import load_contract
+from ..readers.contracts import load_contract, upgrade_advice
 from ..readers.example import find_ctg, synthetic_ctg
 from ..readers.joining import files_at, join_tables, row_offsets
 from ..readers.labels import too_few_classes
@@ -68,11 +68,12 @@ def run(project: Project) -> None:
 
     demo = DEMO_NOTICE if _DEMO in parts else None
     account = {"file": None if demo else listed(names), "demo": demo, "notes": notes(False), "findings": findings}
-    write_json(project.work("account/account.json"), account)
+    advice = upgrade_advice(settings.data.contract)
+    write_json(project.work("account/account.json"), account | {"advice": advice})
     # DVC cannot watch libraries or an installed package, so the later stages depend on these digests.
     write_text(project.work("package.txt"), digest(package_files("**/*.py", "report/templates/*")))
     write_json(project.work("code.json"), {"digest": code_digest(settings.tune.families), **library_versions()})
-    print(*filter(None, [demo, *notes(True), *findings, traces and traces.summary()]), sep="\n")
+    print(*filter(None, [demo, *notes(True), *findings, advice, traces and traces.summary()]), sep="\n")
 
 
 def _trace_source(project: Project) -> tuple[Path | None, "TraceFolder | None"]:
