@@ -42,6 +42,13 @@ def test_subjects_who_were_numbered_class_by_class_are_found(drafted, random):
     assert drafted(frame.assign(zq=subject, y=subject < 40)).group.column == "zq"
 
 
+def test_the_subject_goes_before_its_sessions_and_before_another_id(drafted, random):
+    frame, session = visits(random, 0.8)
+    frame[MEASURES] += 2 * random.normal(size=(SUBJECTS, 3))[session // 3]
+    contract = drafted(frame.assign(za=session, zb=session // 3, device_id=random.integers(25, size=ROWS)))
+    assert (contract.group.column, contract.ids) == ("zb", ("za", "device_id"))
+
+
 def test_measurements_that_repeat_are_no_subjects(drafted, random):
     frame, _ = visits(random)
     pulse = (80 + 12 * frame.m0).round()
@@ -60,6 +67,7 @@ def test_measurements_that_repeat_are_no_subjects(drafted, random):
         ("SSN", lambda n: 100_000_000 + n * 7_654_321),
         ("zq", lambda n: 4_000_000_000 + n**3 * 37),
         ("zq", lambda n: 100_003 + n * 7_411),
+        ("zq", lambda n: 301 + n + n // 10),
         ("policy no", lambda n: 2_001 + n * 13),
         ("zq", lambda n: f"Daughter tel 555-01{n:03}" if n % 5 == 0 else "none"),
         ("zq", lambda n: f"nurse{n % 6}@example.org"),

@@ -14,7 +14,7 @@ from ..readers.column_names import ColumnFinder, key
 from ..readers.features import levels_of, only_column
 from ..readers.frames import holds_numbers
 from ..readers.header import read_raw_table
-from ..readers.name_patterns import is_birth_name
+from ..readers.name_patterns import is_birth_name, is_subject_name
 from ..readers.raw_table import RawTable
 from .column_types import feature_of, is_coded
 from .identifiers import is_identifier
@@ -172,13 +172,14 @@ class _Draft:
     def _take_subjects(self, dates: list[str], by_values: bool) -> None:
         effect = "so no split parts its rows. If they are independent, remove `group`."
         named = named_subjects(self.cells)
-        self._guess("group", next(iter(named), None), f"names the subjects, {effect}")
-        self.ids += self.take(name for name in named if name in self.cells)
-        if by_values and self.cells and "group" not in self.roles:
+        # A name that only says "id" may be a doctor's or a device's, so the values go before it.
+        if by_values and self.cells and "group" not in self.roles and not any(map(is_subject_name, named)):
             columns = pd.DataFrame(self.cells)
             candidates = columns[[n for n in self._without_unit() if n not in dates or is_birth_name(n)]]
-            found = subject_by_values(candidates, columns, self.classes)
-            self._guess("group", found, f"seems to name the subjects: rows that share it are alike, {effect}")
+            if (found := subject_by_values(candidates, columns, self.classes)) not in named:
+                self._guess("group", found, f"seems to name the subjects: rows that share it are alike, {effect}")
+        self._guess("group", next(iter(named), None), f"names the subjects, {effect}")
+        self.ids += self.take(name for name in named if name in self.cells)
 
     def _take_leaks(self, groups: np.ndarray | None, all_may_go: bool) -> None:
         """A code or a gap that tells the label is nearly always made from it. A measurement may be just good."""

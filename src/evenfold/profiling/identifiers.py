@@ -22,14 +22,16 @@ def is_identifier(name: str, cells: pd.Series, groups: np.ndarray | None) -> boo
     if not could_name_things(cells):
         return False
     codes, values = pd.factorize(cells)
-    if len(values) >= 0.9 * cells.count() and _numbers_the_rows(name, cells):
+    if len(values) >= max(2, 0.9 * cells.count()) and (is_code_name(name) or is_index_name(name)):
         return True
     # Among a handful of groups, even an ordinary level belongs to few.
     owners = np.arange(len(cells)) if groups is None or groups.max() < 20 else groups
     known = codes >= 0
     private = pd.Series(owners[known]).groupby(codes[known]).nunique().to_numpy() < FEWEST_SUBJECTS_IN_A_LEVEL
     if cells.dtype.kind == "f":
-        return _are_issued_numbers(name, values.to_numpy(), private)
+        # A measurement that filled its range so densely would also repeat.
+        serial = len(values) >= 20 and private.mean() > 0.98 and consecutive_share(values.to_numpy()) > 0.8
+        return serial or _are_issued_numbers(name, values.to_numpy(), private)
     texts = pd.Series(values).astype("str")
     named = (is_personal_name(name) and len(values) > 2) or (is_contact_name(name) and len(values) > 5)
     if named or texts.head(1000).str.contains(_EMAIL_OR_TITLE).mean() > 0.3:
@@ -52,11 +54,9 @@ def is_flat(values: np.ndarray) -> bool:
     return bool(np.abs(shares - np.linspace(0, 1, len(values))).max() < 0.03 + 1.6 / np.sqrt(len(values)))
 
 
-def _numbers_the_rows(name: str, cells: pd.Series) -> bool:
-    count = cells.nunique()
-    if count >= 2 and (is_code_name(name) or is_index_name(name)):
-        return True
-    return cells.dtype.kind == "f" and 20 <= count == len(cells) == cells.max() - cells.min() + 1
+def consecutive_share(values: np.ndarray) -> float:
+    """Of distinct numbers, those that follow another without a gap."""
+    return float(np.mean(np.diff(np.sort(values)) == 1))
 
 
 def _are_issued_numbers(name: str, values: np.ndarray, private: np.ndarray) -> bool:

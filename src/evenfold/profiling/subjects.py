@@ -8,7 +8,7 @@ import pandas as pd
 from ..readers.labels import MOST_BLANK
 from ..readers.name_patterns import is_id_name, is_measure_name, is_subject_name
 from .column_types import is_coded
-from .identifiers import could_name_things, is_flat
+from .identifiers import consecutive_share, could_name_things, is_flat
 
 _FEWEST_SUBJECTS, _MOST_ROWS_OF_A_SMALL_SUBJECT = 20, 20
 _HEAD_ROWS, _MOST_PAIRS, _MOST_WITNESSES = 100_000, 2000, 40
@@ -45,7 +45,13 @@ def subject_by_values(candidates: pd.DataFrame, features: pd.DataFrame, label: p
         return None
     witnesses = _Witnesses(features.iloc[rows], label.iloc[rows])
     likeness = {name: witnesses.likeness(name, cells) for name, cells in repeating.items()}
-    return max(likeness, key=likeness.__getitem__) if any(likeness.values()) else None
+    if not any(likeness.values()):
+        return None
+    best = max(likeness, key=likeness.__getitem__)
+    # A session's rows are more alike than a subject's, but it is the subject who must stay whole.
+    ids = {name: cells for name, cells in repeating.items() if likeness[name] and _is_written_like_an_id(cells)}
+    around = [name for name, cells in ids.items() if cells.groupby(repeating[best], observed=True).nunique().max() == 1]
+    return min([best, *around], key=lambda name: repeating[name].nunique())
 
 
 def _could_be_subjects(cells: pd.Series) -> bool:
@@ -59,7 +65,7 @@ def _is_written_like_an_id(cells: pd.Series) -> bool:
     values = cells.dropna().unique()
     if cells.dtype.kind != "f":
         return pd.Series(values).astype("str").str.contains(r"\d").mean() > 0.9
-    counted = np.mean(np.diff(np.sort(values)) == 1)
+    counted = consecutive_share(values)
     # Small whole numbers are usually measurements, unless they count up with hardly a gap.
     return values.min() >= 0 and (counted > 0.9 or (values.max() >= 1000 and (counted > 0.5 or is_flat(values))))
 
