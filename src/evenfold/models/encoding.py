@@ -68,8 +68,6 @@ class Encoder:
         """How many codes each column of the matrix has; 0 for a number."""
         return np.array([len(self.codes[name]) + 1 if name in self.codes else 0 for name in self.names])
 
-    levels = cardinalities
-
     def encode(self, columns: Columns) -> np.ndarray:
         """The inputs alone, which is what explanations and permutations vary."""
         return np.array([self._column(name, columns[name]) for name in self.inputs], dtype=float).T
