@@ -54,6 +54,11 @@ def test_a_last_patient_with_every_flag_set_is_kept(name):
     assert len(read(text, contract("age", *FLAGS)).rows) == 21
 
 
+@pytest.mark.parametrize("gap", ["N/A", "n.a.", "n.d."])
+def test_a_last_row_that_starts_with_a_gap_is_kept(gap):
+    assert len(read(f"a,b\n1,2\n3,4\n5,6\n{gap},7", contract("a", "b")).rows) == 4
+
+
 def test_a_first_patient_without_numbers_is_no_row_of_units():
     table = read("id,a,b\nP1,pending,pending\nP2,1,2\nP3,3,4\nP4,5,6", contract("a", "b"))
     assert (table.rows.tolist(), list(table.problems)) == ([2, 3, 4, 5], [0])

@@ -12,7 +12,6 @@ import pyarrow as pa
 
 from ..errors import DataError
 from .contract import Contract, Feature
-from .numerals import LIMIT as LIMIT  # TODO: goes once profiling/ imports it from numerals
 from .numerals import NESTED, NO_VALUE, NUMBER, number_of, read_numbers
 
 Cells: TypeAlias = Sequence[Any] | np.ndarray | pd.Series

@@ -18,11 +18,12 @@ _COMMON: dict[str, list[Statistic]] = {
     "min|minimum": [np.min],
     "max|maximum": [np.max],
     "median": [np.median],
-    "count|n": [np.size],
+    r"count|n(?![^\s(=:])": [np.size],
     "std|sd|stdev": [np.std, lambda values: values.std(ddof=1)],
 }
 _TOTALS = "totals?|totale|totaal|sum|summe|suma|gesamt|mean|average|avg|mittelwert|moyenne|media"
-# What follows the word is more words, or a count in brackets or after an equals sign. N-0594 is an id.
+# What follows the word is more words, or a count in brackets or after an equals sign. N-0594 is an id,
+# and N/A a gap.
 _CAPTION = re.compile(rf"(?:grand |sub)?({_TOTALS}|{'|'.join(_COMMON)})\b\D{{0,20}}?(?:[(=:].{{0,20}})?", re.IGNORECASE)
 
 

@@ -9,8 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .notes import Note
-from .notes import counted as counted  # TODO: goes, with the next line, once all import them from notes
-from .notes import numbered as numbered
 
 
 @dataclass
@@ -33,10 +31,6 @@ class RawTable:
 
     def note(self, kind: str, column: str | None = None, **facts: Any) -> None:
         self.notes.append(Note(kind, column, **facts))
-
-    @property
-    def account(self) -> Any:  # TODO: goes once trace_windows.py calls note("said", detail=...)
-        return type("Account", (), {"append": staticmethod(lambda text: self.note("said", detail=text))})
 
     def drop(self, positions: Sequence[int] | np.ndarray, why: str) -> None:
         """Leave rows out. There is no other way to, so none goes unreported."""

@@ -9,11 +9,13 @@ import zipfile
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache, reduce
+from operator import itemgetter
 from xml.etree import ElementTree
 
 from .source import Source, damaged
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,7})"[^>/]*>')
+_PLACE = re.compile(rb"""r ?= ?["']([A-Z]{1,3})([0-9]{1,7})["'][^>/]*>""")  # the same cells, found faster
 _BUILT_IN_PERCENT = ("9", "10")
 # A few cells beyond this many empty rows or columns are no part of the table.
 _GAP_ROWS, _GAP_COLUMNS, _MOST_STRAYS = 1000, 100, 10
@@ -101,14 +103,19 @@ def _percent_styles(archive: zipfile.ZipFile) -> list[str]:
 def _extent(xml: bytes) -> tuple[int, int, list[str]]:
     """The height and width of a sheet without its stray cells, and those cells."""
     rows, columns = Counter[int](), Counter[int]()
-    for cell in _FILLED_CELL.finditer(xml):
-        rows[int(cell[2])] += 1
-        columns[_column(cell[1])] += 1
+    start = 0
+    while start < len(xml):
+        end = xml.find(b"<", start + 1_000_000) % (len(xml) + 1)
+        places, start = _PLACE.findall(xml, start, end), end
+        rows.update(map(int, map(itemgetter(1), places)))
+        columns.update(map(_column, map(itemgetter(0), places)))
     height, width = _last_near(rows, _GAP_ROWS), _last_near(columns, _GAP_COLUMNS)
     if (height, width) == (max(rows, default=0), max(columns, default=0)):
         return height, width, []
     far = (cell for cell in _FILLED_CELL.finditer(xml) if int(cell[2]) > height or _column(cell[1]) > width)
-    return height, width, [(cell[1] + cell[2]).decode() for cell in far]
+    if strays := [(cell[1] + cell[2]).decode() for cell in far]:
+        return height, width, strays
+    return max(rows), max(columns), []
 
 
 def _last_near(filled: Counter[int], gap: int) -> int:
