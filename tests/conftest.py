@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from made_traces import trace_project
 from support import Folder, free_port, made_project
 
 import evenfold  # noqa: F401 - turns telemetry off before any test imports MLflow
@@ -31,12 +32,17 @@ def shared():
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory):
     """A project that a real `dvc repro` took to a champion. It is made once, and must not be changed."""
+    return _once(tmp_path_factory, "trained", lambda folder: made_project(folder).evenfold("run"))
+
+
+def _once(tmp_path_factory, name, make, inside=""):
+    """One folder for all of the tests' processes."""
     base = tmp_path_factory.getbasetemp()
     base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
-    with FileLock(base / "trained.lock"):
-        if not (base / "trained").exists():
-            made_project(base / "trained").evenfold("run")
-    return Folder(base / "trained")
+    with FileLock(base / f"{name}.lock"):
+        if not (base / name).exists():
+            make(base / name)
+    return Folder(base / name / inside)
 
 
 @pytest.fixture
@@ -63,3 +69,11 @@ def postgres():
         call("pg_ctl", "-o", f"-p {port} -h 127.0.0.1 -k {folder}", "--wait", "start")
         yield f"postgresql+psycopg2://mlflow@127.0.0.1:{port}/postgres"
         call("pg_ctl", "--mode", "immediate", "stop")
+
+
+@pytest.fixture(scope="session")
+def trained_on_traces(tmp_path_factory):
+    """Likewise on made labours, which lie in `../traces`."""
+    return _once(
+        tmp_path_factory, "labours", lambda folder: trace_project(folder / "project").evenfold("run"), "project"
+    )
