@@ -23,7 +23,8 @@ class Attached:
 
 def attach(log: Log, outcomes: Mapping[str, str]) -> Attached:
     """An outcome goes with its case's last answer, and stays there: a later answer may know of it."""
-    ids, lines = list(outcomes), {}
+    ids = list(outcomes)
+    lines: dict[str, sql.Row] = {}
     query = sql.select(CASES.c.case_id, CASES.c.id, CASES.c.outcome).where(log.ours)
     query = query.order_by(CASES.c.outcome.is_not(None), CASES.c.id)
     with log.transaction() as connection:

@@ -10,7 +10,8 @@ MOST_COLUMNS = 30
 
 
 def plot_shifts(shifts: list[Shift], path: Path) -> None:
-    shown = sorted(shifts, key=lambda shift: (shift.drifted, abs(shift.now - shift.before)))[-MOST_COLUMNS:]
+    """The first of `shifts` is drawn at the top."""
+    shown = shifts[:MOST_COLUMNS][::-1]
     figure = Figure(figsize=(8, 1.4 + 0.28 * len(shown)), layout="constrained")
     axes = figure.subplots()
     colours = ["#b3261e" if shift.drifted else "#1f5f8b" for shift in shown]

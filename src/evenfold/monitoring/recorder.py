@@ -65,8 +65,8 @@ class Recorder:
 
     def context(self, contract: Contract) -> dict[str, tuple[str, ...]]:
         """The columns beside the features that are kept where a request has them, each with all its names."""
-        roles = filter(None, (contract.group, contract.time, contract.site))
-        named = {name: (name,) for name in self._subgroups} | {r.column: (*r.aliases, r.column) for r in roles}
+        roles: list[Any] = [contract.group, contract.time, contract.site]
+        named = {name: (name,) for name in self._subgroups} | {r.column: (*r.aliases, r.column) for r in roles if r}
         return {name: names for name, names in named.items() if name not in contract.feature_names}
 
     def add(

@@ -1,0 +1,114 @@
+"""What `drift`, `validate` and `monitor` share: a version to compare with, and what becomes of the result."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from ..evaluation.evidence import Evidence
+from ..files import write_json, write_text
+from ..monitoring.comparison import Finding
+from ..monitoring.periods import Period, by_period
+from ..monitoring.rows import Reference, Rows
+from ..monitoring.training_rows import TrainingRows
+from ..project import Project
+from ..readers.table import Table
+from ..report.monitoring import Page
+from ..scoring import score_table
+from ..tracking.publishing import log_assessment
+from ..tracking.registry import Registry, open_registry
+from ..tracking.stored_model import StoredModel
+from ..tracking.version_files import Damaged
+from .predict import read_to_score
+
+MOST_MONTHS = 48
+MOST_FINDINGS = 12
+
+
+@dataclass(frozen=True)
+class Result:
+    alarm: bool
+    lines: list[str]
+
+
+@dataclass(frozen=True)
+class NewFile:
+    """With the options that say how to read it."""
+
+    path: Path
+    sheet: str | None = None
+    encoding: str | None = None
+    traces: Path | None = None
+    rate: float | None = None
+
+    def read(self, project: Project, model: StoredModel) -> tuple[Table, list[str]]:
+        encoding = self.encoding or project.settings.data.encoding
+        return read_to_score(model, self.path, self.sheet, self.traces, self.rate, encoding)
+
+
+@dataclass(frozen=True)
+class Version:
+    model: StoredModel
+    evidence: Evidence | None
+    """None where its run is lost."""
+
+    @classmethod
+    def load(cls, registry: Registry, number: str | None = None) -> Self:
+        """The champion, without a number."""
+        model = registry.load(str(registry.version(number).version) if number else registry.require_champion())
+        try:
+            return cls(model, registry.evidence(model.version))
+        except Damaged:
+            return cls(model, None)
+
+    def __str__(self) -> str:
+        return f"version {self.model.version} of {self.model.name}"
+
+    def rows(self, table: Table, answers: pd.DataFrame | None = None) -> Rows:
+        """The table with the answers that it got, or else with this version's."""
+        card = self.model.card
+        if answers is None:
+            answers = pd.concat(scored.drop(columns="warnings") for scored in score_table(self.model, table))
+        reference = Reference(card.contract.classes, card.baseline, card.metrics, card.prior)
+        return Rows.of(reference, table.features, answers, table.label, table.group)
+
+    def training_rows(self, table: Table) -> TrainingRows | None:
+        if self.evidence is None:
+            return None
+        return TrainingRows.among(table.features, table.group, self.model.card.contract, self.evidence)
+
+    def periods(self, rows: Rows, dates: pd.Series | None) -> list[Period]:
+        """Of a file, which may have no dates."""
+        if dates is None or dates.dtype.kind != "M":
+            return []
+        unit = "year" if dates.dt.to_period("M").nunique() > MOST_MONTHS else "month"
+        return by_period(rows, dates, unit, self.model.version)  # type: ignore[arg-type]
+
+    def page(self, title: str, **content: Any) -> Page:
+        card = self.model.card
+        return Page(title, str(self), card.contract, card.demo, card.metrics, card.coverage, **content)
+
+
+def subgroups_of(project: Project, table: Table) -> dict[str, pd.Series]:
+    """The site, and those of `evaluate.subgroups` that the table has."""
+    columns = {**dict(table.extras.items()), **dict(table.features.items())}
+    found = {name: columns[name] for name in project.settings.evaluate.subgroups if name in columns}
+    return found if table.site is None else found | {str(table.site.name): table.site}
+
+
+def publish(project: Project, kind: str, version: Version, page: Page, params: Mapping[str, Any]) -> Path:
+    """Write the report and `metrics.json` under `reports/KIND`, and log both to MLflow. Returns the report's path."""
+    folder, html = project.report(kind), page.render()
+    metrics = page.numbers()
+    write_text(folder / "report.html", html)
+    write_json(folder / "metrics.json", {"version": version.model.version, **metrics})
+    with open_registry(project) as registry:
+        log_assessment(registry, version.model.version, kind, params, metrics, html)
+    return (folder / "report.html").relative_to(project.root)
+
+
+def listing(mark: str, findings: list[Finding]) -> list[str]:
+    more = [f"And {len(findings) - MOST_FINDINGS} more, in the report."] * (len(findings) > MOST_FINDINGS)
+    return [f"{mark} {finding.text}" for finding in findings[:MOST_FINDINGS]] + more

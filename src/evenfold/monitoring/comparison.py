@@ -1,0 +1,127 @@
+"""The one comparison of new rows with a model's training rows, behind `drift`, `validate` and `monitor`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from ..data.cells import listed
+from ..errors import DataError
+from ..search.scorers import Scorer
+from .drift import SMALLEST_SHIFT, Shift, answer_shifts, feature_shifts
+from .performance import Gap, Outcomes
+from .rows import Rows
+
+
+class Finding(NamedTuple):
+    kind: Literal["drift", "unanswered", "performance"]
+    subject: str
+    """In a word or two, such as a column's name."""
+    text: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    rows: int
+    predicted: dict[str, float]
+    """The share of rows that got each class."""
+    refused: float
+    not_assessed: Shift
+    answers: list[Shift]
+    features: list[Shift]
+    outcomes: Outcomes | None
+
+    @classmethod
+    def of(cls, rows: Rows) -> Self:
+        if rows.refused.all():
+            raise DataError("No row can be scored.")
+        reference, read = rows.reference, rows.where(~rows.refused)
+        predictions = pd.Series(pd.Categorical.from_codes(read.predictions, reference.classes))
+        return cls(
+            len(rows),
+            {name: float(np.mean(rows.predictions == label)) for label, name in enumerate(reference.classes)},
+            float(rows.refused.mean()),
+            *answer_shifts(reference.baseline, predictions, read.subjects),
+            feature_shifts(reference.baseline, read.features, read.subjects),
+            Outcomes.of(rows),
+        )
+
+    @property
+    def shifts(self) -> list[Shift]:
+        """Those that drifted come first, and the largest first among them."""
+        every = [self.not_assessed, *self.answers, *self.features]
+        return sorted(every, key=lambda shift: (not shift.drifted, -shift.size))
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The gravest first."""
+        found = list(performance_findings(self.outcomes))
+        if self.refused >= SMALLEST_SHIFT:
+            found.append(Finding("unanswered", "refused", f"{self.refused:.0%} of the rows cannot be scored."))
+        if self.not_assessed.drifted:
+            found.append(Finding("unanswered", "not assessed", f"Not assessed: {_change(self.not_assessed)}"))
+        drifted = [shift for shift in self.shifts if shift.drifted and shift is not self.not_assessed]
+        return found + [Finding("drift", s.column, f"{s.column}: {s.event} in {_change(s)}") for s in drifted]
+
+    @property
+    def subjects(self) -> list[str]:
+        """What the findings are about."""
+        return list(dict.fromkeys(finding.subject for finding in self.findings))
+
+    @property
+    def unanswered(self) -> float:
+        """The share of rows that were refused or not assessed."""
+        return self.refused + self.not_assessed.now * (1 - self.refused)
+
+    @property
+    def drifted_features(self) -> int:
+        return sum(shift.drifted for shift in self.features)
+
+    def numbers(self) -> dict[str, Any]:
+        shares = {"refused": self.refused, "not_assessed": self.unanswered, "predicted": self.predicted}
+        return {"rows": self.rows, **shares, "drifted_features": self.drifted_features}
+
+
+def performance_findings(outcomes: Outcomes | None) -> Iterator[Finding]:
+    if outcomes is None:
+        return
+    if outcomes.score and outcomes.score.worse:
+        yield Finding("performance", outcomes.scorer.title, _score_line(outcomes.scorer, outcomes.score))
+    for name, gap in outcomes.recall.items():
+        if gap.worse:
+            yield Finding("performance", f"recall of {name}", f"Recall of {name}: {_caught(gap)}.")
+    for name, gap in outcomes.risk.items():
+        if gap.worse:
+            text = f"Calibration of {name}: the mean risk is {_percent(gap.stated)}, but it occurs in "
+            yield Finding("performance", f"calibration of {name}", f"{text}{_percent(gap.now.value)} of the rows.")
+
+
+def outcome_lines(outcomes: Outcomes | None) -> list[str]:
+    """The figures, whether or not they are findings: a small sample can be poor without proving it."""
+    if outcomes is None:
+        return []
+    recalls = (f"{name} {_caught(gap)}" for name, gap in outcomes.recall.items())
+    score = [_score_line(outcomes.scorer, outcomes.score)] if outcomes.score and not outcomes.score.worse else []
+    return [*score, f"Recall: {listed(recalls)}."]
+
+
+def _caught(gap: Gap) -> str:
+    shares = f"{_percent(gap.now.value)}; stated {_percent(gap.stated)}"
+    return f"{round(gap.now.value * gap.rows):,} of {gap.rows:,} ({shares})"
+
+
+def _score_line(scorer: Scorer, score: Gap) -> str:
+    value, low, high = score.now
+    return f"{scorer.heading}: {value:.3f} ({low:.3f} to {high:.3f}), against a stated {score.stated:.3f}."
+
+
+def _change(shift: Shift) -> str:
+    return f"{_percent(shift.now)} of the rows, against {_percent(shift.before)} in training."
+
+
+def _percent(share: float) -> str:
+    """With enough digits to show a rare event, or a rare exception."""
+    rarer = min(share, 1 - share)
+    return f"{share:.{max(0, -int(np.floor(np.log10(rarer))) - 1) if rarer > 0 else 0}%}"
