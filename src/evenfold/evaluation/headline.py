@@ -23,7 +23,14 @@ class Stated:
     """All the figures of this estimate."""
 
     def __str__(self) -> str:
-        return f"{self.scorer.heading} {self.where}: {self.value:.3f} (95% interval {self.low:.3f} to {self.high:.3f})"
+        score = f"{self.value:.3f} (95% interval {self.low:.3f} to {self.high:.3f})"
+        return f"{self.scorer.heading} {self.where}: {score}{self.withheld}"
+
+    @property
+    def withheld(self) -> str:
+        """Said wherever it pulls the score down by a point or more."""
+        share = self.metrics.get("not_assessed", 0)
+        return f", with {share:.0%} of the rows not assessed" if share >= 0.01 else ""
 
 
 def scorer_of(metrics: Mapping[str, Any]) -> Scorer:

@@ -1,6 +1,6 @@
 """The model's applicability domain: which rows are enough like its training rows to be assessed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -96,6 +96,8 @@ class Domain:
     distance: Mahalanobis
     farthest: np.ndarray
     """For each class."""
+    excused: np.ndarray | bool = False
+    """Columns whose gaps training did not know, but a recalibration did. They are imputed, and withhold no answer."""
 
     @classmethod
     def fit(cls, inputs: np.ndarray, y: np.ndarray, folds: np.ndarray, encoder: Encoder) -> Self:
@@ -120,6 +122,18 @@ class Domain:
             high + margin,
             Mahalanobis.fit(inputs, numeric),
             DISTANCE_ALLOWANCE * np.maximum(usual, np.quantile(distances, 0.995)),
+        )
+
+    def extended(self, given: np.ndarray, imputed: np.ndarray, y: np.ndarray, encoder: Encoder) -> Self:
+        """To a new population, whose rows are given before and after their unknown gaps were filled."""
+        new = self.fit(imputed, y, np.arange(len(y)) % 3, encoder)
+        return replace(
+            self,
+            low=np.fmin(self.low, new.low),
+            high=np.fmax(self.high, new.high),
+            distance=new.distance,
+            farthest=new.farthest,
+            excused=Gaps.fit(given, encoder).known.any(axis=0) | self.excused,
         )
 
     def far_values(self, inputs: np.ndarray) -> np.ndarray:

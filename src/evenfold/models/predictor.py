@@ -115,7 +115,7 @@ class Predictor:
         self, domain: Domain, inputs: np.ndarray, unknown: np.ndarray, decisions: np.ndarray, truths: np.ndarray
     ) -> np.ndarray:
         """The unknown gaps that could change a row's class, through the model or through a rule."""
-        required = unknown & self._required
+        required, unknown = unknown & self._required, unknown & np.logical_not(domain.excused)
         needed, gappy = required.copy(), np.flatnonzero(unknown.any(axis=1) & ~required.any(axis=1))
         for rows in np.array_split(gappy, 1 + len(gappy) * domain.imputations.size // CELLS_AT_ONCE):
             if len(rows):

@@ -8,22 +8,24 @@ import numpy as np
 from .calibration import Calibration
 from .combining import TINY
 from .decision import DecisionRule, conformal_thresholds
+from .encoding import Columns
 from .predictor import Predictor, at_prevalence
 
 
 def recalibrated(
     predictor: Predictor,
-    risks: np.ndarray,
+    columns: Columns,
     y: np.ndarray,
     costs: Mapping[str, Mapping[str, float]],
     recall_floor: Mapping[str, float],
 ) -> Predictor:
     """A copy with the temperature, offsets, prevalence, decision and conformal thresholds of new rows.
 
-    `risks` are the predictor's own for those rows, which must hold every class.
+    They must hold every class. Their labels are evidence on rows like them, so the domain grows to take those in.
     """
+    found, domain, encoder = predictor.assess(columns), predictor.domain, predictor.encoder
     ensemble, prior = predictor.ensemble, np.bincount(y) / len(y)
-    log_odds = np.log(risks / ensemble.prior + TINY)
+    log_odds = np.log(found.risks / ensemble.prior + TINY)
     old, update = ensemble.calibration, Calibration.fit(log_odds, y)
     # One temperature and offsets after another are again one of each.
     both = Calibration(update.sharpness * old.sharpness, update.sharpness * old.offsets + update.offsets)
@@ -31,6 +33,7 @@ def recalibrated(
     return replace(
         predictor,
         ensemble=replace(ensemble, calibration=both, prior=prior),
+        domain=domain and domain.extended(encoder.encode(columns), found.inputs, y, encoder),
         rule=DecisionRule.fit(adapted, y, prior, predictor.contract.classes, costs, recall_floor),
         thresholds=conformal_thresholds(adapted, y, predictor.coverage),
     )

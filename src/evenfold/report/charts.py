@@ -115,7 +115,7 @@ def shift_panel(parts: Sequence[Subgroup], scorer: Scorer) -> Panel:
     calibrations = [part.calibration.observed_over_expected if part.calibration else None for part in parts]
     charts = [
         _estimates(scorer.heading, [part.score for part in parts], "{:.0%}" if scorer is BALANCED_ACCURACY else "{:g}"),
-        _estimates("Prevalence", [part.prevalence for part in parts], "{:.1%}"),
+        _estimates("Prevalence", [part.prevalence for part in parts], "{:.0%}"),
         _estimates("Observed over expected", calibrations, "{:g}", 1),
     ]
     return Panel([], [chart for chart in charts if chart.lines])
@@ -129,7 +129,7 @@ def _estimates(title: str, estimates: Sequence[Estimate | None], form: str, idea
         lines.append(Line((np.array([0.5, count + 0.5]), np.full(2, ideal)), None, "dashed"))
     ends = np.concatenate([line.points[1] for line in lines] or [np.zeros(1)])
     x = Axis("As numbered below", range(1, count + 1, 1 + count // 12), ends=(0.5, count + 0.5))
-    return Chart(title, x, replace(Axis.around("", ends.min(), ends.max(), 0.001), form=form), lines)
+    return Chart(title, x, replace(Axis.around("", ends.min(), ends.max(), 0.01), form=form), lines)
 
 
 def history_panels(
