@@ -1,10 +1,14 @@
 import shutil
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 import httpx
+import pandas as pd
 import pytest
-from support import Folder, free_port
+from support import Folder, free_port, registry_of, wait_until
+
+from evenfold.monitoring.log import CASES, FILE
 
 
 @dataclass
@@ -17,12 +21,26 @@ class Server:
     def log(self):
         return (self.project.path.parent / "evenfold.log").read_text()
 
+    def crown(self, version, project=None):
+        registry_of(project or self.project).set_registered_model_alias("visits", "champion", version)
+        wait_until(lambda: self.client.get("/page/model").json().get("version") == version)
+
+    def logged(self, case_id):
+        """The log's lines for the cases whose id starts so, once there is one."""
+
+        def lines():
+            with closing(sqlite3.connect(self.project.path / FILE)) as store:
+                return pd.read_sql(f"SELECT * FROM {CASES.name} WHERE case_id LIKE ?", store, params=[f"{case_id}%"])
+
+        wait_until(lambda: len(lines()))
+        return lines()
+
 
 @contextmanager
-def _serving(project, ready="/ping"):
+def _serving(project, *options, ready="/ping"):
     url = f"http://127.0.0.1:{(port := free_port())}"
     with (
-        project.running("evenfold", "serve", "--port", port, ready=url + ready) as process,
+        project.running("evenfold", "serve", "--port", port, *options, ready=url + ready) as process,
         httpx.Client(base_url=url, trust_env=False, timeout=120) as client,
     ):
         yield Server(project, url, client, process.pid)

@@ -2,13 +2,16 @@ import asyncio
 import gzip
 import http.client
 import io
+import json
+import re
+import time
 
 import httpx
 import pandas as pd
 import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from support import CLASSES, made_table
+from support import CLASSES, made_table, wait_until
 
 from evenfold.web.limits import MOST_BYTES, MOST_ROWS
 from evenfold.web.metrics import Observer
@@ -31,6 +34,10 @@ def test_metrics_count_requests_and_rows(server):
     for rows in (3, 500, 0):
         server.client.post("/invocations", json={"instances": [ROW] * rows})
     assert list(counts() - before) == [2, 1, 503]
+    assert counted(server, "evenfold_predictions_total", status="assessed") >= 503
+    abstained = counted(server, "evenfold_predictions_total", status="not_assessed", prediction="")
+    server.client.post("/invocations", json={"inputs": ROW | {"pulse": 900}})
+    assert counted(server, "evenfold_predictions_total", status="not_assessed", prediction="") == abstained + 1
     assert counted(server, "evenfold_model_info", version="1") == 1
 
 
@@ -89,6 +96,7 @@ def test_other_formats_are_read(server, save):
 def test_an_unusable_upload_is_refused_with_its_cause(server, content, cause):
     response = server.client.post("/page/file", content=content)
     assert response.status_code == 400 and cause in response.json()["message"]
+    assert not re.search("`|contract|evenfold|--", response.json()["message"])
 
 
 @pytest.mark.parametrize(
@@ -124,6 +132,22 @@ def test_a_worker_that_dies_is_replaced(server):
         worker.kill()
     psutil.wait_procs(workers)
     assert server.client.post("/page/case", json=ROW).json()["answer"] == answer
+
+
+def test_an_abandoned_request_frees_its_worker(server):
+    def busy_workers():
+        before = {worker: worker.cpu_times().user for worker in psutil.Process(server.pid).children()}
+        time.sleep(0.2)
+        return [worker for worker, spent in before.items() if worker.cpu_times().user > spent]
+
+    body = json.dumps({"instances": [ROW] * 1000, "params": {"explain": "shap"}})
+    connection = http.client.HTTPConnection(server.url.removeprefix("http://"))
+    connection.request("POST", "/invocations", body, {"content-type": "application/json"})
+    wait_until(busy_workers)
+    busy = busy_workers()
+    connection.close()
+    wait_until(lambda: not all(worker.is_running() for worker in busy), seconds=60)
+    assert server.client.post("/page/file", content=pd.DataFrame([ROW]).to_csv()).is_success
 
 
 def test_no_value_is_logged_or_stored(server):

@@ -32,9 +32,10 @@ def team(trained, tmp_path_factory):
         card = json.loads((folder / "data/model/card.json").read_text())
         card["contract"]["title"] = card["contract"]["features"][0]["title"] = MARKUP
         (folder / "data/model/card.json").write_text(json.dumps(card | {"demo": True}))
-        registry.stamp(registry.add(folder, run, {}), "The second report")
+        (folder / "data/model/report.html").write_text("The second report")
+        registry.add(folder, run, {})
         (folder / "data/model/model.pkl").write_bytes(b"cut short")
-        registry.stamp(registry.add(folder, run, {}), "")
+        registry.add(folder, run, {})
     mlflow.set_tracking_uri(None)  # MLflow put this store in the environment, which later commands would inherit
     return project
 
@@ -55,11 +56,6 @@ def version_of(server, rows=1):
     response = server.client.post("/invocations", json={"instances": [ROW] * rows}).raise_for_status()
     (version,) = {row["model_version"] for row in response.json()["predictions"]}
     return version
-
-
-def crown(team, server, version):
-    registry_of(team).set_registered_model_alias("visits", "champion", version)
-    wait_until(lambda: server.client.get("/page/model").json().get("version") == version)
 
 
 def following(server):
@@ -88,24 +84,24 @@ def steady_requests(server):
 def test_it_waits_for_a_champion(team, guarded):
     assert [guarded.client.get(path).status_code for path in ("/health", "/", "/ping")] == [200, 200, 503]
     assert "champion" in guarded.client.post("/invocations", json={"inputs": ROW}).json()["message"]
-    crown(team, guarded, "1")
+    guarded.crown("1", team)
     assert guarded.client.get("/ping").status_code == 200 and version_of(guarded) == "1"
 
 
 def test_only_the_probes_and_the_empty_page_need_no_token(team, guarded):
-    crown(team, guarded, "1")
+    guarded.crown("1", team)
     for headers in ({}, {"authorization": "Bearer wrong"}, {"authorization": b"Bearer \xe9"}, {"cookie": "x=y"}):
         with httpx.Client(base_url=guarded.url, headers=headers, trust_env=False) as stranger:
             assert all(stranger.get(path).is_success for path in ("/ping", "/health", "/", "/static/main.js"))
-            for path in ("/report", "/metrics", "/openapi.json", "/page/model"):
+            for path in ("/report", "/metrics", "/openapi.json", "/page/model", "/page/ward"):
                 assert stranger.get(path).status_code == 401
-            for path in ("/invocations", "/page/case", "/page/file", "/page/pasted", "/page/session"):
+            for path in ("/invocations", "/page/case", "/page/file", "/page/pasted", "/page/session", "/page/bed"):
                 assert stranger.post(path, json={"inputs": ROW}).status_code == 401
     assert TOKEN not in guarded.log()
 
 
 def test_a_promotion_and_a_rollback_fail_no_request(team, guarded):
-    crown(team, guarded, "1")
+    guarded.crown("1", team)
     with steady_requests(guarded) as all_get:
         team.evenfold("promote", "2")
         wait_until(lambda: all_get("2"))
@@ -115,22 +111,22 @@ def test_a_promotion_and_a_rollback_fail_no_request(team, guarded):
 
 
 def test_a_damaged_version_or_a_failing_store_leaves_the_old_one_serving(team, guarded):
-    crown(team, guarded, "1")
+    guarded.crown("1", team)
     with steady_requests(guarded) as all_get, closing(sqlite3.connect(team.path / "mlflow.db", timeout=30)) as store:
         registry_of(team).set_registered_model_alias("visits", "champion", "3")
         wait_until(lambda: "does not load" in guarded.log())
         assert version_of(guarded) == "1" and not following(guarded)
-        crown(team, guarded, "2")
+        guarded.crown("2", team)
         store.execute("ALTER TABLE registered_models RENAME TO away")
         wait_until(lambda: "Still serving version 2" in guarded.log())
         assert version_of(guarded) == "2" and not following(guarded)
         store.execute("ALTER TABLE away RENAME TO registered_models")
-        crown(team, guarded, "1")
+        guarded.crown("1", team)
         wait_until(lambda: all_get("1") and following(guarded))
 
 
 def test_a_clinician_signs_in_and_sees_the_next_version_take_over(team, guarded, tab):
-    crown(team, guarded, "1")
+    guarded.crown("1", team)
     tab.goto(guarded.url)
     tab.get_by_label("Access token").fill("wrong")
     tab.keyboard.press("Enter")
@@ -142,7 +138,7 @@ def test_a_clinician_signs_in_and_sees_the_next_version_take_over(team, guarded,
     assert tab.context.request.get(f"{guarded.url}/report").ok
     assert TOKEN not in str(tab.context.cookies())
 
-    crown(team, guarded, "2")
+    guarded.crown("2", team)
     tab.get_by_role("button", name="Assess").click()
     expect(tab.locator("#result .answered-by")).to_contain_text("version 2")
     expect(tab.locator("#notice")).to_contain_text("has taken over")
@@ -150,3 +146,10 @@ def test_a_clinician_signs_in_and_sees_the_next_version_take_over(team, guarded,
     expect(tab.locator(".verdict")).to_contain_text("Synthetic demo")
     expect(tab.get_by_label(MARKUP)).to_have_value("99")
     expect(tab.locator("h1")).to_have_text(MARKUP)
+
+    cookies = {cookie["name"]: cookie["value"] for cookie in tab.context.cookies()}
+    tab.get_by_role("button", name="Sign out").click()
+    expect(tab.get_by_label("Access token")).to_be_visible()
+    expect(tab.locator(".verdict")).to_have_count(0)
+    with httpx.Client(cookies=cookies, trust_env=False) as copied:
+        assert copied.get(f"{guarded.url}/page/model").status_code == 401

@@ -112,22 +112,78 @@ def test_a_file_from_upload_to_download_at_phone_width(page, tmp_path):
     expect(page.locator("#range")).to_contain_text("51 to 100")
     page.get_by_label("Find a row").fill("onerror")
     page.get_by_role("button", name="Row 3", exact=True).click()
-    expect(page.locator("#result .warnings")).to_contain_text(MARKUP)
-    expect(page.get_by_label("ward")).to_have_value(MARKUP)
+    expect(page.locator("#result")).to_contain_text(MARKUP)
+    expect(page.get_by_label("ward", exact=True)).to_have_value(MARKUP)
     expect(page.locator("img")).to_have_count(0)
 
     page.go_back()
     page.get_by_label("Find a row").clear()
     page.get_by_role("button", name="Not assessed").click()
     page.get_by_role("button", name="Row 2", exact=True).click()
+    expect(page.get_by_label("pulse")).to_have_value("fast")
     expect(page.get_by_label("pulse")).to_have_accessible_description(re.compile("'fast' is not a number"))
     expect(page.locator("#result .prediction")).to_have_count(0)
+
+
+def test_no_result_outlives_its_case(page):
+    result = page.locator("#result")
+    paste(page, "70\t120\t2\t50\teast")
+    expect(result.locator(".prediction")).to_have_text("well")
+    paste(page, "1\t70\t120\t2\t50\teast")
+    expect(page.locator("#paste-error")).to_contain_text("6 values")
+    expect(result.locator(".prediction")).to_have_count(0)
+    expect(page.get_by_label("pulse")).to_have_value("")
+
+    page.get_by_label("A row, with or without").fill("70\t120\thigh\t50\teast")
+    page.get_by_role("button", name="Fill the form").click()
+    expect(page.get_by_label("lactate")).to_have_value("high")
+    page.get_by_role("button", name="Assess").click()
+    expect(result).to_contain_text("no result until")
+    expect(page.get_by_role("button", name="Print")).to_be_disabled()
+
+
+def test_a_files_identifying_columns_are_listed_searched_and_saved_as_shown(page):
+    table = made_table(7, patients=20).drop(columns=["patient", "state"])
+    table["Hospital number"], table["Bed"] = [f"H{8000 + at}" for at in table.index], 'Row 8, "by the\nwindow"'
+    page.get_by_role("link", name="A file of cases").click()
+    file = {"name": "ward.csv", "mimeType": "text/csv", "buffer": table.to_csv(index=False).encode()}
+    page.get_by_label("Choose a file").set_input_files(file)
+    expect(page.locator("#rows thead")).to_contain_text("Hospital numberBed")
+    rows = page.locator("#rows tbody button")
+
+    page.get_by_role("button", name=re.compile("^unwell")).click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    saved = pd.read_csv(download.value.path())
+    assert [f"Row {number}" for number in saved["file_row"]] == rows.all_inner_texts()
+    assert set(saved["prediction"]) == {"unwell"} and set(saved["Bed"]) == set(table["Bed"])
+
+    page.get_by_role("button", name="All (100)").click()
+    page.get_by_label("Find a row").fill("Row 8")
+    expect(rows.first).to_have_text("Row 8")
+    page.get_by_label("Find a row").fill("h8041")
+    expect(rows).to_have_text(["Row 43"])
+    rows.click()
+    expect(page.locator(".verdict")).to_contain_text("H8041")
+    page.get_by_label("age").fill("33")
+    page.get_by_role("button", name="Assess").click()
+    expect(page.locator("#result .prediction")).to_be_visible()
+    expect(page.locator("#case")).not_to_contain_text("H8041")
+
+
+def test_one_case_prints_on_one_page(page):
+    page.get_by_role("button", name="critical").click()
+    expect(page.get_by_role("button", name="Print")).to_be_enabled()
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
+    page.emulate_media(media="print")
+    printed = page.locator("body").inner_text()
+    assert all(text in printed for text in ("Patient", "Assessed", "Version 1 of visits", "not a medical device"))
 
 
 def test_the_score_the_report_and_the_docs_are_at_hand(page, server):
     score = f"{server.project.json('reports/metrics.json')['balanced_accuracy']:.1%}"
     expect(page.get_by_text("not a medical device")).to_be_visible()
-    page.get_by_role("link", name=f"Version 1 · balanced accuracy {score}").click()
+    page.get_by_role("link", name=f"Version 1 · balanced accuracy {score} on unseen patients").click()
     expect(page.locator("#about")).to_contain_text("95% interval")
     with page.expect_popup() as report:
         page.get_by_role("link", name="Report", exact=True).click()

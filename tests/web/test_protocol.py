@@ -46,7 +46,9 @@ def test_every_form_gets_the_answer_of_mlflow_models_serve(both, rows):
     assert all(answer == answers[0] for answer in answers)
     predictions = answers[0]["predictions"]
     assert len(predictions) == rows and {row["model_version"] for row in predictions} == {"1"}
-    wards = [[said for said in row["warnings"] if said.startswith("ward")] for row in predictions[:3]]
+    wards = [
+        [said.partition(", and")[0] for said in row["warnings"] if said.startswith("ward")] for row in predictions[:3]
+    ]
     assert wards == [["ward: missing"], [], ["ward: '7' was not seen in training"]]
 
     table = made_table(3, patients=rows // 5)
@@ -79,9 +81,9 @@ def test_where_else_the_servers_differ(server, standard):
         return [server.client.post(url, content=body, headers=JSON).status_code for url in urls]
 
     some_keys = json.dumps({"dataframe_records": [ROW, {"pulse": 80}]})
-    for body in (one(pulse=True), one(pulse=float("nan")), one().replace('"age"', '"age": 1, "age"'), some_keys):
+    for body in (one(pulse=float("nan")), one().replace('"age"', '"age": 1, "age"'), some_keys):
         assert statuses(body) == [400, 200]
-    assert statuses(one(pulse="?")) == [200, 400]
+    assert statuses(one(pulse="?")) == [200, 200] and statuses(one(pulse=True)) == [400, 400]
 
 
 def one(**changes):
@@ -106,6 +108,8 @@ MALFORMED = {
     "keys columns and data": ['{"dataframe_split": {"data": [[1]]}}', '{"dataframe_split": []}'],
     "list of names": [split([["a"]], [1])],
     "list of rows": [split(NAMES, "abcde")],
+    "must be a whole number, or printable text": [one(case_id=[1]), one(case_id=True), one(case_id="x" * 201)],
+    "case_id needs a value for each": [json.dumps({"inputs": ROW | {"case_id": [1, 2]}})],
     "true or false": [one(pulse=True)],
     "'fast' is not a number": [one(pulse="fast")],
     "infinite": [one(pulse="inf")],
@@ -141,6 +145,18 @@ def test_other_content_types_are_refused(server, kind):
     assert response.status_code == 415 and "application/json or text/csv" in response.text
 
 
+def test_a_case_id_comes_back_in_every_form(server):
+    def ids(**request):
+        answers = server.client.post("/invocations", **request).raise_for_status().json()["predictions"]
+        return [answer.get("case_id", "absent") for answer in answers]
+
+    assert ids(json={"instances": [ROW | {"case_id": "007"}, ROW, ROW | {"case_id": 8}]}) == ["007", None, 8]
+    assert ids(json={"inputs": ROW | {"case_id": "a:1"}}) == ["a:1"]
+    assert ids(content=split([*NAMES, "case_id"], [*VALUES, 9]), headers=JSON) == [9]
+    assert ids(content=f"case_id,{HEADER}\n007,80,110,2,50,east", headers=CSV) == ["007"]
+    assert ids(json={"inputs": ROW}) == ["absent"]
+
+
 def test_too_many_rows_are_refused(server):
     body = f"{HEADER}\n" + "80,110,2,50,east\n" * (MOST_ROWS + 1)
     response = server.client.post("/invocations", content=body, headers=CSV)
@@ -159,4 +175,5 @@ def test_any_json_gets_risks_or_a_400(server, form, data):
     response = server.client.post("/invocations", content=json.dumps({form: data}), headers=JSON)
     assert response.status_code in (200, 400)
     for row in response.json()["predictions"] if response.is_success else ():
-        assert sum(row[f"probability_{name}"] for name in CLASSES) == pytest.approx(1)
+        risks = [row[f"probability_{name}"] for name in CLASSES]
+        assert risks == [None] * 3 if row["status"] == "not_assessed" else sum(risks) == pytest.approx(1)

@@ -20,6 +20,7 @@ from .metrics import Observer
 from .openapi import with_invocations
 from .page_routes import STATIC, page_routes
 from .service import Service
+from .ward import Ward
 from .wording import for_clinicians
 
 QUICK_BYTES = 1_000_000
@@ -27,16 +28,17 @@ QUICK_BYTES = 1_000_000
 NO_TELEMETRY: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 
 
-def build_app(service: Service, access: Access) -> FastAPI:
+def build_app(service: Service, access: Access, ward: Ward | None = None) -> FastAPI:
     champion, quick, slow = service.champion, service.quick, service.slow
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        # A worker takes seconds to start, which the first case should not have to wait for.
-        warming = champion.model and asyncio.create_task(quick.run(None, page.describe, champion.model, {}))
+        tasks: list[asyncio.Task] = [asyncio.create_task(ward.follow())] if ward else []
+        if champion.model:  # A worker takes seconds to start, which the first case should not have to wait for.
+            tasks.append(asyncio.create_task(quick.run(None, page.describe, champion.model, {})))
         yield
-        if warming:
-            warming.cancel()
+        for task in tasks:
+            task.cancel()
         if service.recorder:  # here, since uvicorn ends the process on SIGTERM as soon as it has shut down
             service.recorder.close()
 
@@ -90,7 +92,7 @@ def build_app(service: Service, access: Access) -> FastAPI:
     async def openapi() -> Response:
         return JSONResponse(with_invocations(app.openapi(), champion.model))
 
-    pages = page_routes(service, access)
+    pages = page_routes(service, access, ward)
     paths = frozenset(getattr(route, "path", "") for route in (*app.routes, *pages.routes))
     app.include_router(pages)
     app.mount("/static/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))

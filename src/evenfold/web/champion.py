@@ -11,7 +11,6 @@ from ..tracking.store import open_store
 from ..tracking.stored_model import StoredModel
 from .limits import Refusal
 from .metrics import FOLLOWING, MODEL, log
-from .replies import is_guarded
 
 SECONDS_BETWEEN_LOOKS = 1
 SECONDS_BETWEEN_LOADS = 15
@@ -54,8 +53,9 @@ class Champion:
         with open_store(self._project.home) as store:
             registry = Registry.of(self._project, store)
             number = registry.require_champion()
-            # A new store counts from 1 again, so the number alone does not tell two models apart.
-            wanted = (registry.name, number, store.client.get_model_version(registry.name, number).source)
+            # A new store counts from 1 again, and a version's scores can be restated, so the number is not enough.
+            version = store.client.get_model_version(registry.name, number)
+            wanted = (registry.name, number, version.source, version.tags.get("scores"))
             if wanted != self._served:
                 last, when = self._tried
                 if wanted == last and time.monotonic() < when + SECONDS_BETWEEN_LOADS:
@@ -69,7 +69,7 @@ class Champion:
         FOLLOWING.set(1)
         demo = " It is the SYNTHETIC DEMO model." if self.require().card.demo else ""
         log.info("Serving version %s of %s.%s", number, registry.name, demo)
-        if not is_guarded(self.require()):
+        if not self.require().guarded:
             log.warning("It has no clinical rules and never abstains. `evenfold run` trains a version with both.")
 
     def _report(self, trouble: str) -> None:

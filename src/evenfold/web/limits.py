@@ -7,14 +7,15 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ..errors import EvenfoldError
+from ..readers.limits import Limits
 
 INLINE_BYTES = 16_000
 """A request this small is answered sooner than it could be handed to a worker."""
 MOST_BYTES = 32_000_000
 MOST_BYTES_IN_A_CASE = 1_000_000
 MOST_ROWS = 100_000
-MOST_CELLS = 10_000_000
-MOST_UNPACKED_BYTES = 200_000_000
+UPLOAD = Limits(bytes=200_000_000, rows=MOST_ROWS, cells=10_000_000)
+"""What an upload may unpack to."""
 MOST_SECONDS = 300
 MOST_WAITING = 32
 ADVICE = "Send it in parts. `evenfold predict` takes larger files."

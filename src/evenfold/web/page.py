@@ -9,7 +9,7 @@ from ..monitoring.log import case_id_of
 from ..tracking.stored_model import StoredModel
 from .limits import MOST_BYTES, MOST_ROWS
 from .protocol import load_json
-from .replies import CASE_ID, Cases, Reply, is_guarded, page_reply, records_of
+from .replies import CASE_ID, Cases, Reply, page_reply, records_of
 from .wording import for_clinicians
 
 SHOWN = {"contract", "demo", "rows", "groups", "prior", "rule", "coverage", "usual", "levels", "examples"}
@@ -20,7 +20,7 @@ def describe(model: StoredModel, server: dict[str, Any]) -> Reply:
     subject = card.contract.group.noun if card.contract.group else "group"
     facts = {
         "classes": card.contract.classes,  # as a list, since JavaScript reorders keys that look like numbers
-        "guarded": is_guarded(model),
+        "guarded": model.guarded,
         "scores": [_score(stated, subject) for stated in stated_scores(card.metrics)],
         "limits": {"bytes": MOST_BYTES, "rows": MOST_ROWS},
         "server": server,
@@ -44,10 +44,13 @@ def assess(model: StoredModel, body: bytes, record: bool) -> Reply:
     """The answer for the form's values, or else what is wrong with each of them."""
     values = load_values(body)
     cells = {name: [values.get(name)] for name in model.card.contract.feature_names}
-    if problems := check_columns(model.card.contract, cells).problems:
+    checked = check_columns(model.card.contract, cells)
+    if problems := checked.problems:
         return page_reply(model, {"problems": {name: for_clinicians(why) for name, why in problems[0].items()}})
-    case_id, answer = case_id_of(values.get(CASE_ID)), model.answer(cells, "shap")
-    return page_reply(model, {"answer": records_of(answer)[0]}, Cases(cells, answer, [case_id]) if record else None)
+    # As values, since an earlier release's model reads fewer spellings of a number.
+    case_id, answer = case_id_of(values.get(CASE_ID)), model.ask(checked.columns, "shap")
+    content = {"answer": records_of(answer)[0], "values": records_of(checked.columns)[0]}
+    return page_reply(model, content, Cases(cells, answer, [case_id]) if record else None)
 
 
 def load_values(body: bytes) -> dict[str, Any]:

@@ -1,19 +1,23 @@
 """The routes that only the page calls."""
 
+import asyncio
+import tempfile
 from pathlib import Path
 
 from fastapi import APIRouter, Request
 from fastapi.responses import FileResponse, JSONResponse, Response
 
-from . import listing, page
+from . import beds, listing, page, strip
 from .access import Access
-from .limits import INLINE_BYTES, MOST_BYTES_IN_A_CASE, read_body
+from .limits import INLINE_BYTES, MOST_BYTES_IN_A_CASE, Refusal, read_body
+from .replies import page_reply
 from .service import Service
+from .ward import Ward
 
 STATIC = Path(__file__).parent / "static"
 
 
-def page_routes(service: Service, access: Access) -> APIRouter:
+def page_routes(service: Service, access: Access, ward: Ward | None) -> APIRouter:
     routes, champion = APIRouter(include_in_schema=False), service.champion
 
     @routes.get("/")
@@ -40,7 +44,8 @@ def page_routes(service: Service, access: Access) -> APIRouter:
     @routes.get("/page/model")
     async def describe() -> Response:
         model, recorder = champion.require(), service.recorder
-        server = {"signed_in": bool(access.token), "log": recorder and {"days": recorder.retention_days}}
+        log = recorder and {"days": recorder.retention_days}
+        server = {"signed_in": bool(access.token), "log": log, "ward": bool(ward)}
         return service.respond(model, "page", page.describe(model, server))
 
     @routes.post("/page/case")
@@ -62,5 +67,30 @@ def page_routes(service: Service, access: Access) -> APIRouter:
         context = service.context_columns(model)
         reply = await service.slow.run(request, listing.list_upload, model, body, context, sheet or None)
         return service.respond(model, "page", reply)
+
+    @routes.post("/page/trace")
+    async def upload_trace(request: Request) -> Response:
+        service.slow.check_room()
+        body, model = await read_body(request), champion.require()
+        with tempfile.TemporaryDirectory() as folder:  # made here, since a worker that is ended cannot tidy up
+            path, typed = await asyncio.to_thread(strip.unpack_upload, body, Path(folder))
+            reply = await service.slow.run(request, strip.review_upload, model, path, typed)
+        return service.respond(model, "page", reply)
+
+    @routes.get("/page/ward")
+    async def overview() -> Response:
+        model = champion.require()
+        if not ward:
+            raise Refusal(404, "This server follows no ward.")
+        return service.respond(model, "ward", page_reply(model, ward.overview(model)))
+
+    @routes.post("/page/bed")
+    async def bed(request: Request) -> Response:
+        """The bed is named in the body, since a proxy logs addresses and a file may bear a patient's name."""
+        name, model = await read_body(request, MOST_BYTES_IN_A_CASE), champion.require()
+        if not (ward and (found := ward.beds.get(name.decode(errors="replace")))):
+            raise Refusal(404, "This bed is no longer in the ward.")
+        reply = await service.slow.run(request, beds.review_bed, model, found.path, ward.rate)
+        return service.respond(model, "ward", reply)
 
     return routes

@@ -14,6 +14,7 @@ import orjson
 from ..data.cells import listed, shown
 from ..errors import DataError
 from ..models.explain import check_request
+from ..models.traces import SAMPLES
 from ..monitoring.log import case_id_of
 from ..tracking.stored_model import StoredModel
 from .limits import MOST_ROWS, Refusal, check_rows
@@ -51,7 +52,9 @@ def invoke(model: StoredModel, body: bytes, kind: str, context: list[str]) -> Re
 
 def parse(model: StoredModel, body: bytes, kind: str, context: list[str]) -> Question:
     """Other columns than the model's, the case's id and those in `context` are left out, as MLflow leaves them out."""
-    names = dict.fromkeys([CASE_ID, *context], False) | dict.fromkeys(model.card.contract.feature_names, True)
+    contract = model.card.contract
+    optional = [CASE_ID, *context, *(SAMPLES if contract.measures else ())]
+    names = dict.fromkeys(optional, False) | dict.fromkeys(contract.feature_names, True)
     try:
         return _from_json(body, names) if kind == JSON else Question(_from_csv(body, names))
     except RecursionError:
@@ -62,13 +65,13 @@ def reply_to(model: StoredModel, question: Question) -> Reply:
     given = question.cells.get(CASE_ID)
     try:
         ids = None if given is None else list(map(case_id_of, given))
-        answer = model.answer(question.cells, question.explain)
+        answer = model.ask(question.cells, question.explain)
     except RecursionError:  # from quoting the cell in a message
         raise DataError(TOO_DEEP) from None
     if given is not None and len(given) != len(answer["prediction"]):
         raise DataError(f"{CASE_ID} needs a value for each of the {len(answer['prediction'])} rows.")
-    columns = answer if given is None else {CASE_ID: given, **answer}
-    return reply({"predictions": records_of(columns)}, Cases(question.cells, answer, ids))
+    columns = answer if given is None else {**answer, CASE_ID: given}
+    return reply({"predictions": records_of(columns)}, Cases.of(question.cells, answer, ids))
 
 
 def load_json(body: bytes) -> Any:
@@ -130,7 +133,10 @@ def _from_records(records: Any, names: Names, form: str) -> Cells:
 
 def _from_columns(columns: dict[str, Any], names: Names) -> Cells:
     given = {name: columns[name] for name in names if name in columns}
-    cells: Cells = {name: values if isinstance(values, list) else [values] for name, values in given.items()}
+    # In a single record of a trace model, the lists are samples and not columns.
+    samples = None if names.get("fhr", True) else given.get("fhr")
+    single = isinstance(samples, list) and not any(isinstance(each, list) for each in samples[:1])
+    cells: Cells = {name: each if isinstance(each, list) and not single else [each] for name, each in given.items()}
     for values in cells.values():
         _check_count(values)
     return cells

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import orjson
 
+from ..models.traces import SAMPLES
 from ..tracking.stored_model import StoredModel
 
 CASE_ID = "case_id"
@@ -21,6 +22,15 @@ class Cases:
     cells: Columns
     answer: Columns
     ids: Sequence[str | None] | None = None
+
+    @classmethod
+    def of(cls, cells: Columns, answer: Columns, ids: Sequence[str | None] | None = None) -> Self:
+        """A trace is kept by its measures, not its samples."""
+        if not (measures := answer.get("measures")):
+            return cls(cells, answer, ids)
+        typed = {name: column for name, column in cells.items() if name not in SAMPLES}
+        measured = {name: [row[name] for row in measures] for name in measures[0]}
+        return cls(typed | measured, {name: column for name, column in answer.items() if name != "measures"}, ids)
 
 
 @dataclass(frozen=True)
@@ -46,8 +56,3 @@ def page_reply(model: StoredModel, content: dict[str, Any], cases: Cases | None 
 
 def records_of(columns: Columns) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-
-def is_guarded(model: StoredModel) -> bool:
-    """A model stored by release 0.2.0 answers through its own code, which has no rules and never abstains."""
-    return "status" in model.fields

@@ -4,20 +4,23 @@ import gc
 import logging
 import socket
 from contextlib import suppress
+from pathlib import Path
 
 import uvicorn
 
 from ..errors import SettingsError
 from ..monitoring.recorder import Recorder
 from ..project import Project
+from ..traces.trace import check_rate
 from .access import Access
 from .app import build_app
 from .champion import Champion
 from .metrics import UNLOGGED, log
 from .service import Service
+from .ward import Ward
 
 
-def serve(project: Project, host: str, port: int, keep_log: bool = False) -> None:
+def serve(project: Project, host: str, port: int, keep_log: bool, watch: Path | None, rate: float | None) -> None:
     """Serve until interrupted. Without a champion, wait for one."""
     access = Access.for_address(host, port)
     _ = project.settings  # outside a project, that is the error to give
@@ -26,7 +29,7 @@ def serve(project: Project, host: str, port: int, keep_log: bool = False) -> Non
         service = Service(Champion(project), _open_log(project) if keep_log else None)
         service.champion.follow()
         config = uvicorn.Config(
-            build_app(service, access),
+            build_app(service, access, _open_ward(service, watch, rate) if watch else None),
             log_level="warning",
             access_log=False,  # an address can carry a patient's values too
             server_header=False,
@@ -46,6 +49,18 @@ def _open_log(project: Project) -> Recorder:
     period = f"for {recorder.retention_days} days" if recorder.retention_days else "until it is erased"
     log.info("Each case is kept in the prediction log (%s) %s.", recorder.place, period)
     return recorder
+
+
+def _open_ward(service: Service, folder: Path, rate: float | None) -> Ward:
+    if folder.is_file():
+        raise SettingsError(f"--watch takes a folder with one file for each bed, but {folder} is a file.")
+    if (model := service.champion.model) and not model.card.contract.measures:
+        raise SettingsError(
+            f"--watch needs a model that reads traces, but {model.name} was trained on a table. "
+            "`evenfold init DIR --example readings` starts a project for one."
+        )
+    log.info("Following the recordings in %s.", folder)
+    return Ward(service, folder.absolute(), None if rate is None else check_rate(rate))
 
 
 def _listen(host: str, port: int) -> socket.socket:

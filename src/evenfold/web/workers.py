@@ -5,7 +5,7 @@ import gc
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID, uuid4
 from weakref import WeakKeyDictionary
 
@@ -20,7 +20,7 @@ from .replies import Reply
 SECONDS_OF_GRACE = 1
 """How long a job outlives its client. Most end by then, which costs less than starting another worker."""
 
-Job = Callable[..., Reply]
+Result = TypeVar("Result")
 
 _keys: WeakKeyDictionary[StoredModel, UUID] = WeakKeyDictionary()
 _held: dict[UUID, StoredModel] = {}
@@ -40,7 +40,9 @@ class Lane:
         if self._turn.statistics().tasks_waiting >= MOST_WAITING:
             raise Refusal(429, f"{MOST_WAITING} large requests are waiting already. Try again in a moment.")
 
-    async def run(self, request: Request | None, job: Job, model: StoredModel, *arguments: Any) -> Reply:
+    async def run(
+        self, request: Request | None, job: Callable[..., Result], model: StoredModel, *arguments: Any
+    ) -> Result:
         """`job(model, *arguments)` in a worker, which is ended if it takes too long or the client has left."""
         self.check_room()
         with anyio.CancelScope() as scope:
@@ -54,7 +56,7 @@ class Lane:
                     watching.cancel()
         raise ClientDisconnect
 
-    async def _in_worker(self, job: Job, model: StoredModel, arguments: tuple[Any, ...]) -> Reply:
+    async def _in_worker(self, job: Callable[..., Result], model: StoredModel, arguments: tuple[Any, ...]) -> Result:
         key = _keys.setdefault(model, uuid4())
 
         async def send(model: StoredModel | None) -> Any:
@@ -77,7 +79,7 @@ async def _cancel_when_abandoned(request: Request, scope: anyio.CancelScope) -> 
     scope.cancel()
 
 
-def _work(job: Job, key: UUID, model: StoredModel | None, arguments: tuple[Any, ...], with_cases: bool) -> Reply | None:
+def _work(job: Callable, key: UUID, model: StoredModel | None, arguments: tuple[Any, ...], with_cases: bool) -> Any:
     """None asks for the model, which is too large to send with every job."""
     if model:
         if not _held:
@@ -86,8 +88,8 @@ def _work(job: Job, key: UUID, model: StoredModel | None, arguments: tuple[Any, 
         _held[key] = model
     if key not in _held:
         return None
-    reply = job(_held[key], *arguments)
-    return reply if with_cases else replace(reply, cases=None)
+    result = job(_held[key], *arguments)
+    return replace(result, cases=None) if isinstance(result, Reply) and not with_cases else result
 
 
 def _set_up() -> None:

@@ -31,7 +31,7 @@ export function buildCase() {
 /** Show a row of a scored table. One that has faults is shown with them, and is not assessed. */
 export function openRow(scoredBy, row, from, inList) {
   const values = Object.fromEntries(scoredBy.contract.features.map(({ name }, at) => [name, row.values[at]]));
-  load(values, from, row.problems);
+  load({ ...values, ...row.refused }, from, row.problems);
   $("origin").hidden = !inList;
 }
 
@@ -75,7 +75,7 @@ async function assess() {
     if (asked !== edition) return;
     showProblems(reply.problems ?? {});
     if (reply.problems) refuse();
-    else show(reply.answer, values, origin || (caseId && `Case ${caseId}`));
+    else show(reply.answer, reply.values, origin || (caseId && `Case ${caseId}`));
   } catch (error) {
     if (asked !== edition) return;
     $("form-error").textContent = error.message;

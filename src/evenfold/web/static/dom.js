@@ -29,6 +29,7 @@ export const risk = (share) => (share < 0.01 ? "<1%" : share > 0.99 ? ">99%" : `
 export const percent = (share) => `${(100 * share).toFixed(1)}%`;
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
+export const readsTraces = (model) => model.contract.features.some((feature) => feature.measured);
 export const titleOf = (feature) => feature.title || feature.name;
 
 export function shortList(items, most) {
@@ -39,6 +40,6 @@ export const clock = (date) => date.toLocaleTimeString("en-GB");
 export const dateAndTime = (date) => date.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 export function withUnit(feature, value) {
-  const text = typeof value === "number" ? String(Number(value.toPrecision(3))) : (value ?? "").trim();
-  return text ? `${text} ${feature.unit ?? ""}`.trim() : "no value";
+  if (value === null) return "no value";
+  return `${feature.measured ? Number(value.toPrecision(3)) : value} ${feature.unit ?? ""}`.trim();
 }

@@ -3,7 +3,6 @@
 import { $, el, fill, titleOf } from "./dom.js";
 
 const MANY_FIELDS = 30;
-const COMMA_IS_DECIMAL = (1.5).toLocaleString().includes(",");
 
 let fields = new Map();
 
@@ -22,7 +21,7 @@ export function buildForm(model) {
   setValues(kept);
 }
 
-function field(model, feature, id) {
+export function field(model, feature, id) {
   const attributes = { id, name: id, "aria-describedby": `${id}-hint ${id}-error` };
   const usual = Object.hasOwn(model.usual, feature.name) ? model.usual[feature.name] : null;
   const input = feature.kind === "number" ? numberInput(feature, usual, attributes) : el("select", attributes);
@@ -46,27 +45,19 @@ function numberInput(feature, usual, attributes) {
   return el("input", { ...attributes, inputmode: unsigned ? "decimal" : "text", spellcheck: "false" });
 }
 
-/** A comma is a decimal mark, except where it may part thousands, as in 1,250. The server then asks for a point. */
-function withPoint(text) {
-  const unclear = !COMMA_IS_DECIMAL && /(?<![\d,])[1-9]\d{0,2},\d{3}(?!\d)/.test(text);
-  return unclear ? text : text.replace(/^([^,.]*),(\d[^,.]*)$/, "$1.$2");
-}
+export const getValues = () => Object.fromEntries([...fields].map(([name, field]) => [name, field.input.value]));
 
-export function getValues() {
-  const read = ({ input, levels }) => (levels ? input.value : withPoint(input.value));
-  return Object.fromEntries([...fields].map(([name, field]) => [name, read(field)]));
+export function setValue({ input, levels }, value) {
+  if (levels) {
+    const sorted = levels.toSorted((a, b) => a.localeCompare(b, "en", { numeric: true }));
+    const choices = new Set(["", ...sorted, value, "Something else"]);
+    fill(input, [...choices].map((level) => el("option", { value: level }, level || "Not known")));
+  }
+  input.value = value;
 }
 
 export function setValues(values) {
-  for (const [name, { input, levels }] of fields) {
-    const value = String((Object.hasOwn(values, name) ? values[name] : null) ?? "");
-    if (levels) {
-      const sorted = levels.toSorted((a, b) => a.localeCompare(b, "en", { numeric: true }));
-      const choices = new Set(["", ...sorted, value, "Something else"]);
-      fill(input, [...choices].map((level) => el("option", { value: level }, level || "Not known")));
-    }
-    input.value = value;
-  }
+  for (const [name, field] of fields) setValue(field, String((Object.hasOwn(values, name) ? values[name] : null) ?? ""));
   showProblems({});
 }
 

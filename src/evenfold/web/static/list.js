@@ -48,23 +48,30 @@ function search(rows, text) {
   const number = Number(/^(?:row ?)?(\d+)$/.exec(sought)?.[1]);
   const closeness = (row) => {
     const ids = row.ids.map((id, at) => [id.toLowerCase(), `${table.ids[at]} ${id}`.toLowerCase()]);
-    if (row.row === number || ids.flat().includes(sought)) return "whole";
+    if (row.row === number) return "numbered";
+    if (ids.flat().includes(sought)) return "whole";
     return ids.some(([id]) => id.includes(sought)) ? "part" : "none";
   };
-  const { whole = [], part = [] } = Object.groupBy(rows, closeness);
-  return whole.concat(part);
+  const { numbered = [], whole = [], part = [] } = Object.groupBy(rows, closeness);
+  // A bare number is more likely a patient's than a row's.
+  return sought.startsWith("row") ? numbered.concat(whole, part) : whole.concat(numbered, part);
 }
 
 function draw() {
   matching = search(table.rows.filter((row) => only === undefined || row.prediction === only), $("find-row").value);
   const classes = scoredBy.classes.slice(-RISKS_SHOWN).reverse();
+  const visible = matching.slice(start, start + PAGE);
+  // A column that the list has no room for still shows where it is why a row was found.
+  const sought = $("find-row").value.trim().toLowerCase();
+  const isFound = (at) => sought && visible.some((row) => row.ids[at].toLowerCase().includes(sought));
+  const columns = [...new Set([...table.listed_ids, ...[...table.ids.keys()].filter(isFound).slice(0, 2)])];
   const heading = (text, kind = "") => el("th", { scope: "col", class: kind }, text);
-  const headings = [heading("Row"), table.ids.map((id) => heading(id)), heading("Class")];
+  const headings = [heading("Row"), columns.map((at) => heading(table.ids[at])), heading("Class")];
   headings.push(classes.map((name) => heading(`Risk of ${name}`, "number")), heading("Notes"));
   fill(
     $("rows"),
     el("thead", {}, el("tr", {}, headings)),
-    el("tbody", {}, matching.slice(start, start + PAGE).map((row) => line(row, classes))),
+    el("tbody", {}, visible.map((row) => line(row, columns, classes))),
   );
   const [end, all] = [Math.min(start + PAGE, matching.length), counted(matching.length, "row")];
   $("range").textContent = matching.length ? `${start + 1} to ${end} of ${all}` : "No row matches.";
@@ -74,10 +81,10 @@ function draw() {
   $("next").disabled = end === matching.length;
 }
 
-function line(row, classes) {
+function line(row, columns, classes) {
   const click = ({ currentTarget }) => {
     opened = currentTarget;
-    const ids = row.ids.map((id, at) => id && `${table.ids[at]} ${id}`).filter(Boolean);
+    const ids = columns.filter((at) => row.ids[at]).map((at) => `${table.ids[at]} ${row.ids[at]}`);
     onOpen(scoredBy, row, [`Row ${row.row} of ${name}`, ...ids].join(" · "));
   };
   const hasRisks = row.prediction !== null && row.status !== "rule";
@@ -86,7 +93,7 @@ function line(row, classes) {
     "tr",
     {},
     el("th", { scope: "row" }, el("button", { type: "button", class: "link", click }, `Row ${row.row}`)),
-    row.ids.map((id, at) => el("td", { "data-label": table.ids[at] }, id)),
+    columns.map((at) => el("td", { "data-label": table.ids[at] }, row.ids[at])),
     el("td", { class: "class" }, badge(scoredBy, row.prediction)),
     classes.map((name) => el("td", { class: "number", "data-label": name }, riskOf(name))),
     el("td", { class: "notes" }, notes(row)),

@@ -2,10 +2,12 @@
 
 import { buildAbout } from "./about.js";
 import { buildCase } from "./case.js";
-import { $, counted } from "./dom.js";
-import { ask, events, model, refreshModel } from "./server.js";
+import { $, counted, readsTraces } from "./dom.js";
+import { ask, events, isCurrent, model, refreshModel } from "./server.js";
 import "./tables.js";
+import { buildTrace } from "./recording.js";
 import { showView } from "./views.js";
+import "./ward.js";
 
 const LOOK_AGAIN_MS = 5000;
 
@@ -23,25 +25,27 @@ events.addEventListener("model", ({ detail: previous }) => {
   $("demo").hidden = !model.demo;
   $("unguarded").hidden = model.guarded;
   $("limits").textContent = `Up to ${counted(model.limits.rows, "row")} and ${model.limits.bytes / 1e6} MB.`;
-  $("notice").textContent = previous
+  describeServer(model.server);
+  $("notice").textContent = previous && !isCurrent(previous)
     ? `Version ${model.version} of ${model.name} has taken over from version ${previous.version}. ` +
       "Assess or upload again for its answers."
     : "";
   const focused = document.activeElement.id;
-  buildCase();
+  if (readsTraces(model)) buildTrace();
+  else buildCase();
   buildAbout(model);
   showView();
   if (focused) $(focused)?.focus({ preventScroll: true });
 });
 
-events.addEventListener("server", ({ detail: { signed_in, log } }) => {
+function describeServer({ signed_in, log }) {
   $("sign-out").hidden = !signed_in;
   $("case-id-field").hidden = !log;
   const period = log?.days ? `for ${counted(log.days, "day")}` : "until they are erased";
   $("keeping").textContent = log
     ? `The server keeps each case's values, result, time, and case or patient number ${period}.`
     : "The server keeps nothing that you enter or upload.";
-});
+}
 
 events.addEventListener("locked", () => {
   $("sign-in").hidden = false;

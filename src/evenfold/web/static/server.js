@@ -1,6 +1,6 @@
 // Talking to the server, and keeping up with the model that it serves.
 
-/** Announces "model" when another version takes over, "server" with how it is run, "locked" for want of the token. */
+/** Announces "model" when it or the way it is served has changed, and "locked" when the token is needed. */
 export const events = new EventTarget();
 export let model = null;
 
@@ -21,17 +21,18 @@ export const isCurrent = (reply) => reply.name === model?.name && reply.version 
 
 export async function refreshModel() {
   const served = await ask("model");
-  events.dispatchEvent(new CustomEvent("server", { detail: served.server }));
-  if (isCurrent(served)) return;
+  if (JSON.stringify(served) === JSON.stringify(model)) return;
   const previous = model;
   model = served;
   events.dispatchEvent(new CustomEvent("model", { detail: previous }));
 }
 
 /** The reply always comes from `model`, whose description is needed to show it. */
-export async function post(path, body, signal) {
-  const reply = await ask(path, { method: "POST", body, signal });
+export async function exchange(path, options) {
+  const reply = await ask(path, options);
   if (!isCurrent(reply)) await refreshModel();
   if (!isCurrent(reply)) throw new Error("The model changed while it was answering. Try again.");
   return reply;
 }
+
+export const post = (path, body, signal) => exchange(path, { method: "POST", body, signal });

@@ -1,7 +1,7 @@
 // Sending a file or pasted rows to the server's reader.
 
 import { clearCase, openRow } from "./case.js";
-import { $ } from "./dom.js";
+import { $, el, fill } from "./dom.js";
 import { showList } from "./list.js";
 import { model, post } from "./server.js";
 import { goTo } from "./views.js";
@@ -27,13 +27,20 @@ async function upload(file, sheet = "") {
   try {
     if (file.size > model.limits.bytes) throw new Error(`It is too large. ${$("limits").textContent}`);
     const reply = await post(`file?${new URLSearchParams({ sheet })}`, file, attempt.request.signal);
-    if (attempt === chosen) list(reply, file.name);
+    if (attempt !== chosen) return;
+    if (reply.sheets) offerSheets(reply);
+    else list(reply, file.name);
   } catch (error) {
     if (attempt !== chosen) return;
     $("file-error").textContent = `${file.name}: ${error.message}`;
-    $("choose-sheet").hidden = !/\bsheets\b/.test(error.message);
   }
-  if (attempt === chosen) $("file-status").textContent = "";
+  $("file-status").textContent = "";
+}
+
+function offerSheets({ sheets, message }) {
+  $("file-error").textContent = `${chosen.file.name}: ${message}`;
+  fill($("sheet"), sheets.map((name) => el("option", { value: name }, name)));
+  $("choose-sheet").hidden = false;
 }
 
 async function usePasted() {

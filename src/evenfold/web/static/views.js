@@ -1,18 +1,26 @@
 // Which of the views is shown. The address names it, so the browser's Back button works.
 
-import { $ } from "./dom.js";
+import { $, readsTraces } from "./dom.js";
 import { resumeList } from "./list.js";
 import { model } from "./server.js";
 
-const VIEWS = ["case", "file", "about"];
+const VIEWS = ["ward", "trace", "case", "file", "about"];
+
+/** A model that reads traces takes no typed measures: nobody has them but its own measuring. */
+function offered() {
+  if (!model || !readsTraces(model)) return ["case", "file", "about"];
+  return model.server.ward ? ["ward", "trace", "about"] : ["trace", "about"];
+}
 
 export function showView() {
   const open = Boolean(model) && $("sign-in").hidden;
-  const current = VIEWS.find((name) => `#${name}` === location.hash) ?? VIEWS[0];
+  const current = offered().find((name) => `#${name}` === location.hash) ?? offered()[0];
   document.querySelector("nav").hidden = $("stamp").hidden = !open;
   for (const name of VIEWS) {
     $(name).hidden = !open || name !== current;
-    document.querySelector(`nav [href="#${name}"]`).setAttribute("aria-current", name === current && "page");
+    const link = document.querySelector(`nav [href="#${name}"]`);
+    link.hidden = !offered().includes(name);
+    link.setAttribute("aria-current", name === current && "page");
   }
 }
 

@@ -1,0 +1,108 @@
+// Where the strip's recording comes from: an upload, or a bed of the ward.
+
+import { $, fill } from "./dom.js";
+import { field, setValue } from "./form.js";
+import { model, post } from "./server.js";
+import { hideStrip, showStrip } from "./strip.js";
+
+const REFRESH_MS = 10_000;
+
+/** The inputs for what no trace holds, such as the gestational age. */
+let typed = [];
+/** The `files` or the `bed` that is shown, and the `request` that can withdraw it. */
+let source = null;
+
+export const openedBed = () => source?.bed;
+
+export function buildTrace() {
+  const features = model.contract.features.filter((feature) => !feature.measured);
+  typed = features.map((feature, at) => field(model, feature, `trace-field-${at}`));
+  fill($("trace-fields"), typed.map(({ node }) => node));
+  if (source?.bed) openBed(source.bed);
+  else begin(null);
+}
+
+/** Nothing of one recording, not even a typed value, passes to the next. */
+function begin(next) {
+  withdraw(next);
+  for (const each of typed) setValue(each, "");
+  $("rate").value = "";
+  $("rate-field").hidden = true;
+  $("trace-details").hidden = !next?.files || !typed.length;
+}
+
+function withdraw(next) {
+  source?.request.abort();
+  source = next && { ...next, request: new AbortController() };
+  hideStrip();
+  $("trace-error").textContent = $("trace-status").textContent = $("bed-alarm").textContent = "";
+}
+
+export function openBed(bed) {
+  begin({ bed });
+  $("trace-status").textContent = `Reading ${bed.name}…`;
+  follow(source, false);
+}
+
+async function follow(asked, again) {
+  if (asked !== source) return;
+  try {
+    if (!again || !$("trace").hidden) {
+      const signal = AbortSignal.any([asked.request.signal, AbortSignal.timeout(3 * REFRESH_MS)]);
+      const strip = await post("bed", asked.bed.file, signal);
+      if (asked !== source) return;
+      const account = model.server.log ? [`Case number ${asked.bed.case_id}`] : [];
+      showStrip({ ...strip, account }, asked.bed.name, again);
+      $("trace-error").textContent = "";
+    } else hideStrip(); // It would be out of date by the time that it is seen again.
+  } catch (error) {
+    if (asked !== source) return;
+    hideStrip();
+    $("trace-error").textContent = error.message;
+  }
+  $("trace-status").textContent = "";
+  setTimeout(() => follow(asked, true), REFRESH_MS);
+}
+
+async function upload() {
+  const asked = source;
+  const { files } = asked;
+  const { name } = files.find((file) => !file.name.endsWith(".dat")) ?? files[0];
+  const values = Object.fromEntries(typed.map((each) => [each.feature.name, each.input.value]));
+  const lines = [files.map((file) => [file.name, file.size]), { ...values, rate: $("rate").value }];
+  const body = new Blob([...lines.map((line) => `${JSON.stringify(line)}\n`), ...files]);
+  $("trace-status").textContent = `Reading ${name}…`;
+  try {
+    if (body.size > model.limits.bytes) throw new Error(`${name} is larger than ${model.limits.bytes / 1e6} MB.`);
+    const strip = await post("trace", body, asked.request.signal);
+    if (asked === source) showStrip(strip, name);
+  } catch (error) {
+    if (asked !== source) return;
+    $("trace-error").textContent = error.message;
+    if (/\bsampling rate\b/.test(error.message)) $("rate-field").hidden = $("trace-details").hidden = false;
+  }
+  if (asked === source) $("trace-status").textContent = "";
+}
+
+function choose(files) {
+  if (!files.length) return;
+  begin({ files: [...files] });
+  upload();
+}
+
+$("trace-upload").addEventListener("change", ({ target }) => {
+  choose(target.files);
+  target.value = ""; // so that the same file can be chosen again
+});
+$("trace-details").addEventListener("input", () => withdraw(source));
+$("trace-form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  withdraw(source);
+  upload();
+});
+$("trace").addEventListener("dragover", (event) => event.preventDefault());
+$("trace").addEventListener("drop", (event) => {
+  event.preventDefault();
+  choose(event.dataTransfer.files);
+});
+addEventListener("hashchange", () => location.hash === "#trace" && source?.bed && openBed(source.bed));

@@ -1,0 +1,116 @@
+"""One server with a log, and a version for each kind of model: with rules, without an order, without safeguards."""
+
+import json
+from dataclasses import replace
+
+import mlflow
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from evenfold.data.contract import Contract
+from evenfold.models import storage
+from evenfold.tracking.registry import Registry
+from evenfold.tracking.store import open_store
+
+WELL = {"pulse": 68, "pressure": 120, "lactate": 2, "age": 50, "ward": "east"}
+ROWS = pd.DataFrame([WELL, WELL | {"pulse": 900}, WELL | {"age": 85}, WELL | {"pulse": 103, "pressure": 101}])
+RULE = {"when": "age > 80", "at_least": "unwell", "reason": "Older than 80"}
+RULED, UNORDERED, UNGUARDED = "234"
+
+
+@pytest.fixture(scope="module")
+def logging(trained, tmp_path_factory, serving):
+    base = tmp_path_factory.mktemp("logging")
+    project = trained.copy_to(base / "project")
+    with open_store(project.path) as store:
+        registry = Registry(store, "visits")
+        folder, run = registry.download("1", base / "model"), registry.version("1").run_id
+        stored = folder / "data/model"
+        card, predictor = json.loads((stored / "card.json").read_text()), storage.load(stored / "model.pkl")
+
+        def register(label, rules=(), **changes):
+            contract = card["contract"] | {"label": card["contract"]["label"] | label, "rules": rules}
+            (stored / "card.json").write_text(json.dumps(card | {"contract": contract}))
+            storage.save(replace(predictor, contract=Contract(**contract), **changes), stored / "model.pkl")
+            registry.add(folder, run, {})
+
+        register({"ordered": True, "meanings": {"unwell": "Needs a closer look."}}, [RULE])
+        register({"ordered": False})
+        register({"ordered": True}, domain=None)
+    mlflow.set_tracking_uri(None)  # MLflow put this store in the environment, which later commands would inherit
+    with serving(project, "--log") as server:
+        yield server
+
+
+def list_rows(tab, server, version):
+    server.crown(version)
+    tab.goto(f"{server.url}#file")
+    file = {"name": "rows.csv", "mimeType": "text/csv", "buffer": ROWS.to_csv(index=False).encode()}
+    expect(tab.get_by_text("Choose a file")).to_be_visible()
+    tab.get_by_label("Choose a file").set_input_files(file)
+    expect(tab.locator("#rows td.class")).to_have_count(len(ROWS))
+
+
+def test_a_rule_is_named_without_risks_and_not_assessed_says_what_it_needs(logging, tab):
+    list_rows(tab, logging, RULED)
+    expect(tab.locator("#rows td.class")).to_have_text(["critical", "unwell", "Not assessed", "well"])
+    ruled, result = tab.locator("#rows tbody tr").nth(1), tab.locator("#result")
+    expect(ruled).to_contain_text("Clinical rule: Older than 80.")
+    expect(ruled).not_to_contain_text("%")
+    ruled.get_by_role("button").click()
+    expect(result.locator(".verdict")).to_contain_text("Needs a closer look.Clinical rule: Older than 80.")
+    expect(result.locator(".plausible")).to_contain_text("critical")
+    expect(result).not_to_contain_text("%")
+
+    tab.get_by_label("age").fill("50")
+    for name in ("pulse", "pressure"):
+        tab.get_by_label(name).clear()
+    tab.get_by_role("button", name="Assess").click()
+    expect(result.locator(".verdict.none .prediction")).to_have_text("Not assessed")
+    expect(result.locator(".obstacles")).to_contain_text("It needs a value for pulse and pressure.")
+    expect(result.locator(".low, .risks")).to_have_count(0)
+
+
+def test_without_an_order_nothing_is_urgent_or_safe(logging, tab):
+    list_rows(tab, logging, UNORDERED)
+    expect(tab.locator("#rows tbody button")).to_have_text(["Row 3", "Row 2", "Row 4", "Row 5"])
+    tab.get_by_role("button", name="Row 5").click()
+    expect(tab.locator("#result .prediction")).to_have_text("critical")
+    expect(tab.locator(".low, .middle, .high")).to_have_count(0)
+
+
+def test_a_model_without_safeguards_is_served_but_never_looks_safe(logging, tab):
+    list_rows(tab, logging, UNGUARDED)
+    tab.get_by_role("button", name="Row 2").click()
+    expect(tab.locator("#result .prediction")).to_have_text("well")
+    expect(tab.get_by_text("no safety checks")).to_be_visible()
+    expect(tab.locator(".low")).to_have_count(0)
+    (answer,) = logging.client.post("/invocations", json={"inputs": WELL}).json()["predictions"]
+    assert answer["prediction"] == "well" and "status" not in answer
+    assert 'status="unguarded"' in logging.client.get("/metrics").text
+
+
+def test_cases_are_logged_once_from_every_route_and_the_page_says_so(logging, tab):
+    logging.crown(RULED)
+    many = [WELL | {"case_id": f"rest-{at}", "patient": "P1"} for at in range(300)]
+    for records in (many[:1], many[1:]):
+        logging.client.post("/invocations", json={"instances": records}).raise_for_status()
+    upload = ROWS.assign(**{"Case ID": [f"file-{at}" for at in ROWS.index], "Patient": "P2"})
+    logging.client.post("/page/file", content=upload.to_csv(index=False)).raise_for_status()
+
+    tab.goto(logging.url)
+    expect(tab.locator("#keeping")).to_contain_text("The server keeps each case's values")
+    tab.get_by_role("button", name="critical").click()
+    tab.get_by_label("Case number").fill("page-1")
+    tab.get_by_role("button", name="Assess").click()
+    expect(tab.locator(".verdict")).to_contain_text("Case page-1")
+    tab.get_by_label("pulse").fill("70")
+    expect(tab.get_by_label("Case number")).to_have_value("")
+
+    assert list(logging.logged("page-")["source"]) == ["page"]
+    rest, file = logging.logged("rest-"), logging.logged("file-").sort_values("case_id")
+    assert len(rest) == 300 and set(rest["version"]) == {RULED}
+    assert json.loads(rest["inputs"][0]) == WELL | {"patient": "P1"}
+    assert {json.loads(inputs)["patient"] for inputs in file["inputs"]} == {"P2"}
+    assert [json.loads(each)["status"] for each in file["answer"]] == ["assessed", "not_assessed", "rule", "assessed"]
