@@ -111,7 +111,7 @@ def test_the_monitor_judges_the_latest_cases_and_outcomes_that_come_late(here, p
     outcomes(here, saved(here, earlier.assign(state=np.roll(earlier["state"], 5))), None)
     alarm, said = monitored(here)
     assert alarm and "Earlier cases with new outcomes. Recall of critical" in said
-    assert "Recall (dashed" in (here.root / "reports/monitoring/report.html").read_text()
+    assert "Recall (thin" in (here.root / "reports/monitoring/report.html").read_text()
 
 
 def test_a_replay_gives_training_rows_their_out_of_fold_predictions(here, project):

@@ -136,3 +136,14 @@ def test_periods_follow_the_calendar_and_the_latest_cases_do_not(reference):
     assert months[-1].comparison is None
     assert [each.name for each in by_period(rows, dates, "week", "1")][1:4] == ["2020-W52", "2020-W53", "2021-W01"]
     assert (latest(dates, "month").sum(), latest(dates, "week").sum()) == (31, 7)
+    assert latest(dates, "week", at_least=30).sum() == 30
+
+
+def test_a_stated_score_below_chance_does_not_excuse_every_result(reference):
+    def stating(score):
+        ends = {"balanced_accuracy_low": score - 0.1, "balanced_accuracy_high": score + 0.1}
+        forward = {"balanced_accuracy": score, "recall": dict.fromkeys(CLASSES, score), **ends}
+        rows = answered(1, 80, replace(reference, metrics=reference.metrics | {"forward": forward}))
+        return found(replace(rows, predictions=np.where(rows.groups % 3, rows.predictions, (rows.labels + 1) % 3)))
+
+    assert "balanced accuracy" not in stating(0.55) and "balanced accuracy" in stating(0.2)

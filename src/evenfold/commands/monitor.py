@@ -26,6 +26,8 @@ from ..tracking.registry import open_registry
 from .comparing import Result, Version, listing, publish, subgroups_of
 
 FEWEST_NAMED = 0.8
+FEWEST_CASES = 30
+"""That are judged, so that one stray case after a pause does not hide all before it."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ def _served(project: Project, cases: Cases, unit: Unit, since: datetime | None) 
         except RegistryError as error:
             notes.append(f"The cases of version {number} are not shown. {error}")
     logged = _logged(project, cases, last)
-    rows, window = logged.as_served(), logged.since(since) if since else latest(logged.dates, unit)
+    rows, window = logged.as_served(), logged.since(since) if since else latest(logged.dates, unit, FEWEST_CASES)
     periods = sorted(periods + by_period(rows, logged.dates, unit, last), key=lambda period: period.span)
     page = logged.page(project, "Monitoring", rows, window, periods)
 
@@ -129,6 +131,7 @@ def _replayed(project: Project, logged: Logged, unit: Unit, since: datetime | No
         raise RegistryError(f"The run of {version} is lost, so the cases that it trained on cannot be told apart.")
     rows = trained.held_out(version.rows(logged.table))
     page = logged.page(project, "Replay", rows, window, by_period(rows, logged.dates, unit, version.model.version))
+    page = replace(page, findings=page.comparison.shortfalls)
     if known := int(np.sum(trained.same_rows & window)):
         page.notes.append(f"It trained on {counted(known, 'case')}: their out-of-fold predictions count.")
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..data.cells import listed
 from ..errors import DataError, RegistryError
 from ..monitoring.comparison import Comparison, outcome_lines
 from ..monitoring.validation import Validation
@@ -29,10 +30,9 @@ def validate(project: Project, file: NewFile, number: str | None, new_subjects: 
     rows = version.rows(table).where(kept)
 
     comparison = Comparison.of(rows)
-    # Drift may explain a fall, but is not one.
-    worse = [finding for finding in comparison.findings if finding.kind != "drift"]
+    worse = comparison.shortfalls
     if drifted := list(dict.fromkeys(finding.subject for finding in comparison.findings if finding.kind == "drift")):
-        notes.append(f"Unlike the training rows in: {', '.join(drifted)}.")
+        notes.append(f"Unlike the training rows in: {listed(drifted)}.")
     page = version.page(
         "Validation",
         comparison=comparison,

@@ -66,6 +66,11 @@ class Comparison:
         return found + [Finding("drift", s.column, f"{s.column}: {s.event} in {_change(s)}") for s in drifted]
 
     @property
+    def shortfalls(self) -> list[Finding]:
+        """The findings by which the model is worse than it stated. Drift may explain one, but is none."""
+        return [finding for finding in self.findings if finding.kind != "drift"]
+
+    @property
     def subjects(self) -> list[str]:
         """What the findings are about."""
         return list(dict.fromkeys(finding.subject for finding in self.findings))

@@ -20,6 +20,7 @@ def labelled_table(project: Project, contract: Contract) -> Table | None:
     if cases is None:
         return None
     table = read_table(cases.as_table(contract), contract, partial=True)
+    table = replace(table, notes=[note for note in table.notes if note.kind != "format"])
     kept = cases.where(cases.facts.index.isin(table.rows - 2))  # row 1 would be a file's header
     if contract.time and (table.time is None or table.time.dtype.kind == "M"):
         table = replace(table, time=kept.dates(table.time))

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ..evaluation.headline import scorer_of, stated_scores
 from ..evaluation.intervals import LEVEL, Estimate
 from ..evaluation.score import score_of
 from ..search.scorers import Scorer, ratio
@@ -55,12 +54,12 @@ class Outcomes:
         recall = {classes[at]: _recall(rows, at, now, level) for at, now in recalls.items()}
         score = _score(rows) if len(recall) == len(classes) else None
         risk = _risks(rows.with_risks) if len(rows.with_risks) else {}
-        return cls(len(rows), scorer_of(rows.reference.metrics), score, recall, risk)
+        return cls(len(rows), rows.reference.promise.scorer, score, recall, risk)
 
 
 def _score(rows: Rows) -> Gap:
-    """Against the stated estimate that leads, allowing for the error of both."""
-    stated, scored = stated_scores(rows.reference.metrics)[0], rows.scored
+    """Allowing for the error of both estimates."""
+    stated, scored = rows.reference.promise, rows.scored
     now = score_of(stated.scorer, scored.bootstrap, scored.predictions, scored.risks)
     best, worst = (now.high, stated.low) if stated.scorer.sign > 0 else (now.low, stated.high)
     error = np.hypot(best - now.value, stated.value - worst) / ndtri((1 + LEVEL) / 2)
@@ -97,7 +96,7 @@ def _risks(rows: Rows) -> dict[str, Gap]:
 def _stated_recall(reference: Reference, name: str) -> tuple[Share, float]:
     """With the number of rows that a subject had of the class."""
     # Under shift one class's recall may rise at another's cost, which is no promise. So the lower figure counts.
-    blocks, baseline = (reference.metrics, stated_scores(reference.metrics)[0].metrics), reference.baseline
+    blocks, baseline = (reference.metrics, reference.promise.metrics), reference.baseline
     recall = min((block["recall"][name] for block in blocks if name in block["recall"]), default=0)
     if misses := baseline.get("misses", {}).get(name):
         size, correlation, rows = misses["group_size"], misses["likeness"], misses["independent_rows"]

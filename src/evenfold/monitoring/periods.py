@@ -38,6 +38,7 @@ def by_period(rows: Rows, dates: pd.Series, unit: Unit, version: str) -> list[Pe
     return periods
 
 
-def latest(dates: pd.Series, unit: Unit) -> np.ndarray:
+def latest(dates: pd.Series, unit: Unit, at_least: int = 1) -> np.ndarray:
     """The dates within one whole `unit` of the newest, since the calendar's last period may be a day old."""
-    return (dates > dates.max() - pd.DateOffset(**{f"{unit}s": 1})).to_numpy()
+    within = dates > dates.max() - pd.DateOffset(**{f"{unit}s": 1})
+    return (within | (dates >= dates.nlargest(at_least).min())).to_numpy()

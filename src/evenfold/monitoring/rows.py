@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from ..evaluation.headline import Stated, stated_scores
 from ..evaluation.scored import Scored
 from .shares import Subjects
 
@@ -20,6 +21,12 @@ class Reference:
     baseline: dict[str, Any]
     metrics: Mapping[str, Any]
     prior: Mapping[str, float]
+
+    @cached_property
+    def promise(self) -> Stated:
+        """The stated score that leads. One no better than guessing could never be missed, so the next one counts."""
+        stated = stated_scores(self.metrics)
+        return next((one for one in stated if one.metrics["balanced_accuracy"] > 1 / len(self.classes)), stated[0])
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import pandas as pd
 
-from ..evaluation.headline import scorer_of
 from ..evaluation.metrics import Decisions, Performance
 from ..evaluation.subgroups import Subgroup, break_down
 from .rows import Rows
@@ -25,7 +24,7 @@ class Validation:
         """Each of `subgroups` has a value for each row."""
         if not len(labelled := rows.labelled):
             return None
-        scored, known, scorer = labelled.scored, rows.labels >= 0, scorer_of(rows.reference.metrics)
+        scored, known, scorer = labelled.scored, rows.labels >= 0, rows.reference.promise.scorer
         return cls(
             Decisions.of(scored, scored.predictions),
             Performance.measure(labelled.with_risks.scored) if len(labelled.with_risks) else None,

@@ -48,15 +48,22 @@ class Page:
             "page": self,
             "stated_scores": stated_scores(self.stated),
             "scorer": scorer_of(self.stated),
-            "flagged": self.flagged,
             "period_panels": period_panels(self.periods, self.contract.classes),
             "curve_panels": charts.ranking_panels(risks.curves) + charts.risk_panels(risks.curves) if risks else [],
         }
         return render(summary, "monitoring.html")
 
-    def flagged(self, comparison: Comparison) -> float | None:
-        """The share of rows that got any class but the least urgent, if the classes have an order."""
-        return sum(list(comparison.predicted.values())[1:]) if self.contract.label.ordered else None
+    def flagged(self, comparison: Comparison) -> float:
+        """The share of rows that got any class but the first."""
+        return sum(list(comparison.predicted.values())[1:])
+
+    @property
+    def flag(self) -> str:
+        """What to call that share. Without an order of urgency, no class is a flag."""
+        classes = self.contract.classes
+        if self.contract.label.ordered:
+            return "flagged"
+        return f"called {classes[1]}" if len(classes) == 2 else f"called other than {classes[0]}"
 
     def numbers(self) -> dict[str, Any]:
         """For `metrics.json` and MLflow."""
@@ -72,14 +79,12 @@ class Page:
 
 def period_lines(page: Page) -> list[str]:
     """The last periods, for the terminal."""
-    form = "{:<9} {:>7} {:>9} {:>8} {:>13} {:>9}  {}"
-    lines = [form.format("period", "version", "cases", "flagged", "not assessed", "outcomes", "findings")]
+    form = "{:<9} {:>7} {:>9}  {:>" + str(len(page.flag)) + "} {:>13} {:>9}  {}"
+    lines = [form.format("period", "version", "cases", page.flag, "not assessed", "outcomes", "findings")]
     for period in page.periods[-PERIODS_PRINTED:]:
         shares, found = ["-", "-"], "too few cases"
         if comparison := period.comparison:
-            shares = [
-                "-" if share is None else percent(share) for share in (page.flagged(comparison), comparison.unanswered)
-            ]
+            shares = [percent(share) for share in (page.flagged(comparison), comparison.unanswered)]
             found = listed(comparison.subjects, 2)
         lines.append(
             form.format(period.name, period.version, f"{period.rows:,}", *shares, f"{period.labelled:,}", found)

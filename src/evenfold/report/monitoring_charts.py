@@ -47,8 +47,8 @@ def period_panels(periods: list[Period], classes: list[str]) -> list[Panel]:
 
     volume = [chart("Volume", "rows", counts=True), chart("Features that drifted", "drifted", counts=True)]
     answers = [chart("Predicted class", "predicted"), chart("Not assessed", "unanswered")]
-    recall = chart("Recall (dashed: as stated)", "recall", "stated")
-    calibration = chart("Observed share (dashed: mean probability)", "observed", "risk")
+    recall = chart("Recall (thin lines: as stated)", "recall", "stated")
+    calibration = chart("Observed share (thin lines: mean probability)", "observed", "risk")
     panels = [Panel(["All rows", "With an outcome"], volume), Panel(shown, answers)]
     return panels + [Panel(shown, [recall, calibration])] * bool(recall.lines)
 
