@@ -71,3 +71,13 @@ def test_written_text_is_no_formula(text, separator):
     rows = list(csv.reader(io.StringIO(out.getvalue(), newline=""), delimiter=separator))
     assert not [cell for row in rows for cell in row if cell.strip()[0] in "=+-@" and cell not in ("-1.5", "-2")]
     assert out.getvalue().endswith(",-1.5,-2\n")
+
+
+@given(st.lists(st.tuples(st.floats(), st.text('ab ,"\né'), st.none() | st.integers(-(2**62), 2**62)), min_size=1))
+def test_written_values_are_read_back_the_same(rows):
+    floats, texts, integers = zip(*rows, strict=True)
+    out = io.StringIO()
+    write_csv(pd.DataFrame({"f": floats, "t": texts, "i": pd.array(integers, "Int64")}), out)
+    _, *read = csv.reader(io.StringIO(out.getvalue(), newline=""))
+    np.testing.assert_array_equal([float(row[0] or "nan") for row in read], floats)
+    assert [(row[1], int(row[2]) if row[2] else None) for row in read] == list(zip(texts, integers, strict=True))

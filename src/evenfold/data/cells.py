@@ -110,6 +110,8 @@ def shown(cell: Any) -> str:
 
 
 def _numbers(cells: Cells, feature: Feature, mark: str | None, problems: Problems) -> Any:
+    if isinstance(cells, np.ndarray) and cells.dtype == object:  # as MLflow's server passes a row
+        cells = cells.tolist()
     if isinstance(cells, list | tuple):
         if _PLAIN.issuperset(map(type, cells)):
             try:

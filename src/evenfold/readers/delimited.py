@@ -5,10 +5,8 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import IO
 
 import chardet
 import numpy as np
@@ -21,8 +19,6 @@ from .notes import Note
 from .sheet import Sheet, columns_of
 from .source import Source
 
-Opener = Callable[[], AbstractContextManager[IO[bytes]]]
-
 # In the order that settles ties: a comma may be a decimal mark, and a space may be anything.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _HEAD_ROWS = 100
@@ -30,9 +26,9 @@ _BLOCK = 2 << 20
 _UNCLOSED = "has a quotation mark that is not closed, which swallows the rows below. Close or remove it."
 
 
-def read_delimited(source: Source, opener: Opener) -> Sheet:
-    encoding, counts = scan_text(source, opener)
-    with opener() as stream:
+def read_delimited(source: Source) -> Sheet:
+    encoding, counts = scan_text(source)
+    with source.unpacked() as stream:
         lines = io.TextIOWrapper(stream, encoding, newline="")
         if not (head := lines.read(1_000_000)).strip():
             raise DataError("The file is empty.")
@@ -46,7 +42,7 @@ def read_delimited(source: Source, opener: Opener) -> Sheet:
             source.check_shape(counts["lines"] - 1, len(columns))
         rest = None
         if len(widths) == _HEAD_ROWS and not padded:
-            rest = _read_regular(source, opener, encoding, separator, len(columns))
+            rest = _read_regular(source, encoding, separator, len(columns))
         if rest:
             pairs = zip(columns, rest, strict=True)
             columns = [pa.chunked_array([*head.chunks, *tail.chunks]) for head, tail in pairs]
@@ -63,16 +59,16 @@ def read_delimited(source: Source, opener: Opener) -> Sheet:
     )
 
 
-def scan_text(source: Source, opener: Opener) -> tuple[str, Counter[str]]:
-    """The encoding, and counts of lines and quotes. It keeps no text, so a file too large is refused at no cost."""
+def scan_text(source: Source) -> tuple[str, Counter[str]]:
+    """The encoding, and counts of bytes, lines and quotes. It keeps no text, so a refusal is cheap."""
     counts, sample, size = Counter[str](), b"", 0
-    with opener() as stream:
+    with source.unpacked() as stream:
         while block := stream.read(_BLOCK):
             source.check_unpacked(size := size + len(block))
             if not sample or (sample.isascii() and not block.isascii()):
                 sample = block
             lines = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) or block.count(b"\r")
-            counts["lines"] += lines
+            counts.update(lines=lines, bytes=len(block))
             if len(block) == _BLOCK and not lines:
                 raise DataError(f"The file is not a table, or has a line past the limit of {_BLOCK:,} bytes.")
             if b'"' in block:
@@ -129,14 +125,12 @@ def _separator(head: str) -> str:
     return max(_SEPARATORS, key=score)
 
 
-def _read_regular(
-    source: Source, opener: Opener, encoding: str, separator: str, width: int
-) -> list[pa.ChunkedArray] | None:
+def _read_regular(source: Source, encoding: str, separator: str, width: int) -> list[pa.ChunkedArray] | None:
     """The rows below the head, at Arrow's speed; None unless each of them has `width` fields."""
     names = [str(position) for position in range(width)]
     batches, rows = [], _HEAD_ROWS - 1
     try:
-        with opener() as stream:
+        with source.unpacked() as stream:
             reader = pyarrow.csv.open_csv(
                 stream,
                 pyarrow.csv.ReadOptions(

@@ -1,10 +1,13 @@
 """A file's bytes, with what the user said about them and how much memory they may take."""
 
+import gzip
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from ..errors import DataError
 from .limits import DEFAULT_LIMITS, Limits
@@ -22,6 +25,13 @@ class Source:
 
     def open(self) -> IO[bytes]:
         return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb")
+
+    @contextmanager
+    def unpacked(self) -> Iterator[IO[bytes]]:
+        with self.open() as file:
+            gzipped = file.read(2) == b"\x1f\x8b"
+            file.seek(0)
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if gzipped else file
 
     @cached_property
     def size(self) -> int:

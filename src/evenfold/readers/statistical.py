@@ -6,7 +6,7 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .delimited import Opener, scan_text
+from .delimited import scan_text
 from .raw_table import replaced
 from .sheet import Sheet, typed_sheet
 from .source import Source, damaged
@@ -50,11 +50,11 @@ def read_statistical(source: Source, name: str) -> Sheet:
     return sheet
 
 
-def read_arff(source: Source, opener: Opener) -> Sheet:
+def read_arff(source: Source) -> Sheet:
     import arff
 
-    encoding, _ = scan_text(source, opener)
-    with opener() as stream:
+    encoding, _ = scan_text(source)
+    with source.unpacked() as stream:
         # The library knows no dates, so they are read as text.
         lines = (
             re.sub(r"(?i)^(\s*@attribute\s.*\s)date\b[^{}]*$", r"\1string", line)

@@ -127,7 +127,7 @@ def read_table(
     leaking = [j for name in contract.never for j in spare(name) if j in others]
     if not training:
         has_a_use = {*taken, *leaking, *label_columns, *reader.consulted}
-        identifying |= {j for j in others if j not in has_a_use and _could_identify(raw.columns[j])}
+        identifying |= {j for j in others if j not in has_a_use and _could_identify(raw.columns[j], partial)}
     roles = [j for role in (contract.time, contract.site) if role for j in finder.find(role.column, *role.aliases)]
     _account_for_columns(
         raw, leaking, [j for j in others if j not in {*leaking, *group_columns, *roles, *reader.consulted}]
@@ -141,8 +141,8 @@ def read_table(
     return Table(features, label, group, extras, ids, raw.rows, problems, raw.notes, time, site, reader.refused)
 
 
-def _could_identify(column: pa.ChunkedArray) -> bool:
-    return column.null_count < len(column) and not pa.types.is_nested(column.type)
+def _could_identify(column: pa.ChunkedArray, partial: bool) -> bool:
+    return (partial or column.null_count < len(column)) and not pa.types.is_nested(column.type)
 
 
 def _refuse_renamed_group(group: Group, spare: list[str]) -> None:
