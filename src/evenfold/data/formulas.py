@@ -1,6 +1,8 @@
 """Arithmetic and conditions over columns, as contracts write it. A name that is not one word goes in quotes."""
 
 import ast
+import math
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, reduce
 from typing import Any
@@ -12,22 +14,22 @@ from .letter_case import loosely
 
 _Term = Callable[[Mapping[str, np.ndarray]], Any]
 _LONGEST = 500
-_OPERATORS: dict[type, np.ufunc] = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
-    ast.Pow: np.power,
-    ast.USub: np.negative,
-    ast.UAdd: np.positive,
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
 }
-_COMPARISONS: dict[type, np.ufunc] = {
-    ast.Lt: np.less,
-    ast.LtE: np.less_equal,
-    ast.Gt: np.greater,
-    ast.GtE: np.greater_equal,
-    ast.Eq: np.equal,
-    ast.NotEq: np.not_equal,
+_COMPARISONS: dict[type, Callable[..., Any]] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
 }
 UNKNOWN = 0.5
 
@@ -37,7 +39,7 @@ def evaluate(formula: str, columns: Mapping[str, np.ndarray]) -> np.ndarray:
     with np.errstate(all="ignore"):
         result = _compiled(formula)[0](columns)
     # Tree libraries hold features as float32, where anything larger is infinite.
-    return np.where(np.abs(result) <= 1e38, result, np.nan)
+    return np.where(abs(result) <= 1e38, result, np.nan).reshape(-1)
 
 
 def names_in(formula: str) -> tuple[str, ...]:
@@ -79,16 +81,16 @@ def _number(node: ast.expr, kinds: dict[str, str]) -> _Term:
     match node:
         case ast.Name(id=name) | ast.Constant(value=str(name)):
             kinds[name] = "number"
-            return lambda columns: np.asarray(columns[name], dtype=float)
+            return lambda columns: _numbers(columns[name])
         case ast.Constant(value=int(value) | float(value)) if not isinstance(value, bool):
-            number = float(value)
+            number = np.float64(value)
             return lambda _: number
         case ast.UnaryOp() if type(node.op) in _OPERATORS:
             sign, inner = _OPERATORS[type(node.op)], _number(node.operand, kinds)
             return lambda columns: sign(inner(columns))
         case ast.BinOp() if type(node.op) in _OPERATORS:
-            operator, left, right = _OPERATORS[type(node.op)], _number(node.left, kinds), _number(node.right, kinds)
-            return lambda columns: operator(left(columns), right(columns))
+            apply, left, right = _OPERATORS[type(node.op)], _number(node.left, kinds), _number(node.right, kinds)
+            return lambda columns: apply(left(columns), right(columns))
     raise SyntaxError
 
 
@@ -119,8 +121,16 @@ def _condition(node: ast.expr, kinds: dict[str, str]) -> _Term:
     raise SyntaxError
 
 
-def _compared(compare: np.ufunc, one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    return np.where(np.isnan(gap := one - other), UNKNOWN, compare(gap, 0))
+def _numbers(column: np.ndarray) -> Any:
+    """One row is computed in scalars, which takes a fifth of the time."""
+    return np.float64(column[0]) if len(column) == 1 else np.asarray(column, dtype=float)
+
+
+def _compared(compare: Callable[..., Any], one: Any, other: Any) -> Any:
+    gap = one - other
+    if isinstance(gap, float):
+        return UNKNOWN if math.isnan(gap) else float(compare(gap, 0))
+    return np.where(np.isnan(gap), UNKNOWN, compare(gap, 0))
 
 
 def _is_level(levels: np.ndarray, level: str, wanted: bool) -> np.ndarray:

@@ -23,12 +23,12 @@ def rule_floors(contract: Contract) -> np.ndarray:
 def inconsistencies(contract: Contract, columns: Columns) -> dict[int, list[str]]:
     """By position, why a row cannot be a real one. A gap is no inconsistency."""
     found: dict[int, list[str]] = {}
-    for at, row in np.argwhere(truths(contract.consistent, columns) == 0).tolist():
+    for at, row in zip(*(truths(contract.consistent, columns) == 0).nonzero(), strict=True):
         values = ", ".join(f"{name} = {_shown(columns[name][row])}" for name in kinds_in(contract.consistent[at]))
-        found.setdefault(row, []).append(f"Not possible together: {values}")
+        found.setdefault(int(row), []).append(f"Not possible together: {values}")
     if whole := [feature.name for feature in contract.features if feature.whole]:
-        for at, row in np.argwhere(np.array([columns[name] for name in whole]) % 1 > 0).tolist():
-            found.setdefault(row, []).append(f"{whole[at]}: {columns[whole[at]][row]:g} is not a whole number")
+        for at, row in zip(*(np.array([columns[name] for name in whole]) % 1 > 0).nonzero(), strict=True):
+            found.setdefault(int(row), []).append(f"{whole[at]}: {columns[whole[at]][row]:g} is not a whole number")
     return found
 
 
