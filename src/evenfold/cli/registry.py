@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from .common import here
+from .common import Encoding, File, Sheet, here, say
+from .traces import Rate, Traces
 
 app = typer.Typer()
 
@@ -46,6 +47,24 @@ def rollback() -> None:
     from ..commands import versions
 
     print(versions.rollback(here()))
+
+
+@app.command()
+def recalibrate(
+    file: File,
+    new_subjects: Annotated[
+        bool, Option("--new-subjects", help="Keep rows whose subject's name or values are also in the training rows.")
+    ] = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    traces: Traces = None,
+    rate: Rate = None,
+) -> None:
+    """Adapt the champion's risks and decision rule to labelled rows of a new population, as a new version."""
+    from ..commands.comparing import NewFile
+    from ..commands.recalibrate import recalibrate
+
+    say(recalibrate(here(), NewFile(file, sheet, encoding, traces, rate), new_subjects))
 
 
 @app.command()

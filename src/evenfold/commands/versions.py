@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..errors import RegistryError
-from ..evaluation.evidence import Evidence
 from ..files import write_text
 from ..project import Project
 from ..report.verdict import version_in
@@ -14,21 +13,13 @@ from ..tracking.publishing import publish, scores_of
 from ..tracking.registry import ModelVersion, Registry, open_registry
 from ..tracking.standing import UNGUARDED, Standing
 from ..tracking.stored_model import StoredModel
-from ..tracking.version_files import Damaged
+
+REPORTS = ("report.html", "recalibration/report.html")
 
 
 def champion(project: Project) -> StoredModel:
     with open_registry(project) as registry:
         return registry.load(registry.require_champion())
-
-
-def champion_with_evidence(project: Project) -> tuple[StoredModel, Evidence | None]:
-    with open_registry(project) as registry:
-        model = registry.load(registry.require_champion())
-        try:
-            return model, registry.evidence(model.version)
-        except Damaged:
-            return model, None
 
 
 def models(project: Project) -> tuple[str, list[dict[str, str]], list[dict[str, Any]]]:
@@ -77,13 +68,13 @@ def _move(project: Project, registry: Registry, number: str, action: Literal["pr
 
 
 def announce(project: Project, registry: Registry) -> None:
-    """After a move, let MLflow and the project's report say what is so now."""
+    """After a move, let MLflow and the project's reports say what is so now."""
     publish(registry)
-    path = project.report("report.html")
-    report = path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
-    if number := version_in(report):
-        with suppress(RegistryError):  # the version has been deleted
-            write_text(path, registry.restated(number, report))
+    for path in filter(Path.exists, map(project.report, REPORTS)):
+        report = path.read_text(encoding="utf-8", errors="replace")
+        if number := version_in(report):
+            with suppress(RegistryError):  # the version has been deleted
+                write_text(path, registry.restated(number, report))
 
 
 def export(project: Project, folder: Path, number: str | None) -> str:

@@ -49,6 +49,9 @@ class Predictions:
         """As if only the rows of this mask had been tested."""
         return type(self)(self.votes * rows[:, None], self.risks * rows[:, None])
 
+    def followed_by(self, other: Self) -> Self:
+        return type(self)(np.vstack([self.votes, other.votes]), np.vstack([self.risks, other.risks]))
+
     def __getitem__(self, index: Any) -> Self:
         return type(self)(self.votes[index], self.risks[index])
 
@@ -77,9 +80,6 @@ class Evidence:
         tested = self.predictions.tested
         known = self.predictions[tested]
         return Predictions(*(_mean_by(self.keys[tested], lines, keys) for lines in (known.votes, known.risks)))
-
-    def votes_for(self, keys: np.ndarray) -> np.ndarray:
-        return self.predictions_for(keys).votes
 
     def recognise(self, keys: np.ndarray, features: pd.DataFrame) -> np.ndarray:
         """`keys`, where each row that is one of these with other rounding has the key that it had here."""

@@ -11,6 +11,8 @@ from ..evaluation.headline import stated_scores
 from ..tracking.standing import UNGUARDED
 from .challenger import Challenger
 
+MOST_SITES = 8
+
 
 def print_summary(challenger: Challenger, name: str, standing: str, reign: str | None, guarded: bool) -> None:
     """`reign` says which version is the champion, and `guarded` whether that one has safeguards."""
@@ -27,7 +29,7 @@ def print_summary(challenger: Challenger, name: str, standing: str, reign: str |
     if reign:
         serve = f"mlflow models serve -m models:/{name}@champion --env-manager local"
         lines.append(f"Serve the champion:\n  {_activation()}export MLFLOW_DISABLE_TELEMETRY=true\n  {serve}")
-    print("", *filter(None, lines), sep="\n")
+    print("", *filter(None, [*lines, challenger.account.get("advice")]), sep="\n")
 
 
 def score_lines(metrics: Mapping[str, Any]) -> list[str]:
@@ -36,8 +38,8 @@ def score_lines(metrics: Mapping[str, Any]) -> list[str]:
     where = f" {scores[0].where}" * (len(scores) > 1)
     recalls = ", ".join(f"{label}: {recall:.3f}" for label, recall in scores[0].metrics["recall"].items())
     lines = [*map(str, scores), f"Recall{where} of {recalls}"]
-    if share := metrics.get("not_assessed"):
-        lines.append(f"Not assessed, and counted as missed: {share:.2%} of the rows")
+    if 0 < len(sites := metrics.get("by_site", {}).get("parts", {})) <= MOST_SITES:
+        lines.append("At each site: " + ", ".join(f"{site}: {score:.3f}" for site, score in sites.items()))
     return lines
 
 

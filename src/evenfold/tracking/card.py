@@ -30,7 +30,7 @@ class Card(Strict):
     examples: dict[str, dict[str, Any]]
     """A made-up row for each class."""
     baseline: dict[str, Any]
-    """What `monitoring.drift` compares new rows with."""
+    """What new rows are compared with. See `monitoring.baseline`."""
 
     @classmethod
     def of(cls, predictor: Predictor, **facts: Any) -> Self:

@@ -9,7 +9,7 @@ from typing import Any
 
 from mlflow.entities.model_registry import ModelVersion
 
-from ..evaluation.headline import stated_scores
+from ..evaluation.headline import scorer_of, stated_scores
 from .history import HIDDEN, PREFIX
 from .registry import Registry
 from .runs import RunLog
@@ -23,7 +23,7 @@ LINK = f"{HIDDEN}link."
 
 def score_tags(metrics: Mapping[str, Any]) -> dict[str, str]:
     plain = {key: f"{metrics[key]:.4f}" for key in metrics if key.startswith("balanced_accuracy")}
-    return plain | {"scores": "; ".join(map(str, stated_scores(metrics)))}
+    return plain | {"metric": scorer_of(metrics).name, "scores": "; ".join(map(str, stated_scores(metrics)))}
 
 
 def scores_of(version: ModelVersion) -> list[str]:

@@ -78,7 +78,7 @@ def log_search(
         _log_set(log, top, set_name, record, scores.get(set_name, {}))
     for candidate, score in leaderboard.items():
         run, inner = log.start(candidate, "candidate", top), search["sets"]["final"]["candidates"].get(candidate)
-        log.record(run, {"candidate": candidate}, {"balanced_accuracy": score} | (_inner(inner) if inner else {}))
+        log.record(run, {"candidate": candidate}, {"outer_score": score} | (_inner(inner) if inner else {}))
         log.end(run)
     return top
 
@@ -100,7 +100,7 @@ def _log_study(log: RunLog, parent: str, set_name: str, family: str, trials: lis
     study = log.start(f"{family}, {set_name}", "study", parent, started, **tags)
     complete = [trial for trial in trials if trial["state"] == "complete"]
     if complete:
-        best = min(complete, key=lambda trial: trial.get("loss", trial["balanced_log_loss"]))
+        best = min(complete, key=lambda trial: trial["loss"])
         log.record(study, {"family": family, **best["params"]}, _inner(best) | {"trials": len(trials)})
     for trial in trials:
         name = f"{family} #{trial['number']}, {set_name}"

@@ -53,6 +53,8 @@ class StoredModel:
         self.report = self._files[REPORT]
         rows, names = self.card.examples.values(), self.card.contract.feature_names
         self.fields = list(self.ask({name: [row[name] for row in rows] for name in names}))
+        if self.card.contract.measures:  # the code that measures is imported late, when its folder may be gone
+            importlib.import_module(f"{self.card.package}.traces.measures")
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A model travels to another process as its files, since that process has to import its code too."""
@@ -70,8 +72,6 @@ class StoredModel:
         except self._errors.DataError as error:
             raise DataError(str(error)) from None
         return answer | {"model_version": [self.version] * len(answer["prediction"])}
-
-    answer = ask
 
 
 def read_card(folder: Path) -> Card:
