@@ -26,7 +26,7 @@ def signs_of_broken_data(challenger: Entrant, champion: Entrant, rows: Rows, def
     # The new rows are also judged alone, because many sound rows would hide them.
     for which, name in ((defence.new, "the new rows"), (defence.predictions.tested, "this table")):
         if which.any() and (fall := _collapse(challenger, champion, rows, defence, which)):
-            yield f"The champion's balanced accuracy falls {fall} on {name}, as if labels, units or subjects had changed."
+            yield f"The champion's balanced accuracy falls {fall} on {name}, as when labels or units change."
             break
 
 

@@ -87,11 +87,14 @@ def contest_of_calibration(paired: Paired | None, contract: Contract, scorer: Sc
     reason = f"On the same {len(paired.labels):,} rows " + ", and ".join(
         _beside(paired, each) for each in dict.fromkeys([scorer, loss])
     )
-    if paired.gain(loss) <= 0 or paired.gain(scorer) < -SMALL_COST:
+    gain, truer = paired.gain(scorer), paired.gain(loss) > paired.noise(loss)
+    if paired.gain(loss) <= 0 or gain < -SMALL_COST:
         return Verdict(False, f"{reason}.", figures)
-    if paired.gain(scorer) <= 0 and paired.gain(loss) <= paired.noise(loss):
+    if gain <= 0 and not truer:
         return Verdict(False, f"{reason}. That gain is within noise.", figures)
-    if (lost := _urgent_loss(paired, contract)) and paired.gain(scorer) <= paired.noise(scorer):
+    # Any new threshold moves a few rows, so clearly truer risks may cost as much recall as noise does.
+    lost = _urgent_loss(paired, contract, paired.noise(paired.recall(contract.classes[-1])) if truer else 0)
+    if lost and gain <= paired.noise(scorer):
         return held(f"{reason}. But {lost}.", figures)
     return Verdict(True, f"{reason}.", figures)
 
@@ -138,9 +141,9 @@ def _beside(paired: Paired, scorer: Scorer) -> str:
     return f"its {scorer.title} is {ours:.4f}, {'not ' * (paired.gain(scorer) <= 0)}{word} the champion's {theirs:.4f}"
 
 
-def _urgent_loss(paired: Paired, contract: Contract) -> str | None:
+def _urgent_loss(paired: Paired, contract: Contract, allowed: float = 0) -> str | None:
     recall = paired.recall(contract.classes[-1])
-    if not contract.label.ordered or paired.gain(recall) >= 0:
+    if not contract.label.ordered or paired.gain(recall) >= -allowed:
         return None
     ours, theirs = paired.scores(recall)
     return f"{recall.title} falls from {theirs:.3f} to {ours:.3f}"
