@@ -20,7 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from evenfold import EvenfoldClassifier
-from evenfold.profiling.traces import example_contract
+from evenfold.profiling.traces import example_contract, trace_families
 from evenfold.readers.trace_examples import FEWEST_READERS, OUTCOMES, READINGS, first_readings, outcomes
 from evenfold.readers.traces import read_trace
 from evenfold.traces.measures import measure, moments
@@ -40,6 +40,11 @@ def measures_of(windows, traces):
     return pd.DataFrame([measure(traces[record], start, end) for record, start, end in windows])
 
 
+def example_model(name, jobs, **tune):
+    contract = example_contract(name)
+    return EvenfoldClassifier(contract, n_jobs=jobs, tune={"families": trace_families(contract), **tune})
+
+
 def readings(jobs):
     """Each obstetrician, and the model, against the median of the other eight, on the windows that this one read."""
     windows = pd.read_csv(DATA / "windows.csv")
@@ -52,7 +57,7 @@ def readings(jobs):
 
     answers, unguarded = [], np.empty(len(y), int)
     for train, test in StratifiedGroupKFold(5, shuffle=True, random_state=0).split(X, y, windows["record"]):
-        model = EvenfoldClassifier(example_contract("readings"), n_jobs=jobs)
+        model = example_model("readings", jobs)
         model.fit(X.iloc[train], y.iloc[train], groups=windows["record"].iloc[train])
         answers.append(model.answer(X.iloc[test]))
         inputs = model.predictor_.encoder.encode({name: cells.to_numpy() for name, cells in X.iloc[test].items()})
@@ -105,12 +110,12 @@ def acidosis(jobs):
         moment: measures_of(zip(births["record"], [None] * len(y), end, strict=True), traces)
         for moment, end in ends.items()
     }
-    X, contract = asked["end of trace"], example_contract("acidosis")
+    X = asked["end of trace"]
 
     risks = {(name, moment): np.empty(folds.T.shape) for name in ("Evenfold", "DeepCTG's four") for moment in asked}
     for repeat, fold_of in enumerate(folds.T.to_numpy()):
         for test in (fold_of == fold for fold in np.unique(fold_of)):
-            model = EvenfoldClassifier(contract, n_jobs=jobs, tune={"metric": "roc_auc"})
+            model = example_model("acidosis", jobs, metric="roc_auc")
             model.fit(X[~test], y[~test], groups=births["record"][~test])
             typical = X[~test][DEEP_CTG].median()
             four = make_pipeline(StandardScaler(), LogisticRegression())
@@ -153,7 +158,7 @@ def speed(_):
     )
 
     windows = pd.read_csv(DATA / "windows.csv")
-    model = EvenfoldClassifier(example_contract("readings"), preset="quick", n_jobs=1, tune={"trials": 1})
+    model = example_model("readings", 1, trials=1)
     X = measures_of(windows[["record", "start", "end"]].to_numpy(), traces)
     model.fit(X, windows["reading"], groups=windows["record"])
     beds = list(traces.values())[:200]

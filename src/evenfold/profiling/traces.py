@@ -96,3 +96,8 @@ def example_contract(name: str) -> Contract:
         rules=trace_rules(list(classes)),
         ids=WINDOW_COLUMNS[1:],
     )
+
+
+def trace_families(contract: Contract) -> list[str]:
+    """Graded readings gain from a model of their order. An outcome has too few cases for boosting."""
+    return ["ordinal", "lightgbm"] if len(contract.classes) > 2 else ["ordinal", "extra_trees", "logistic_regression"]
