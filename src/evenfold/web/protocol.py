@@ -14,11 +14,10 @@ import orjson
 from ..data.cells import listed, shown
 from ..errors import DataError
 from ..models.explain import check_request
-from ..models.traces import SAMPLES
 from ..monitoring.log import case_id_of
 from ..tracking.stored_model import StoredModel
 from .limits import MOST_ROWS, Refusal, check_rows
-from .replies import CASE_ID, Cases, Reply, records_of, reply
+from .replies import CASE_ID, SAMPLES, Cases, Reply, records_of, reply
 
 FORMS = ("dataframe_records", "dataframe_split", "instances", "inputs")
 JSON, CSV = "application/json", "text/csv"

@@ -7,10 +7,10 @@ from typing import Any, Self
 
 import orjson
 
-from ..models.traces import SAMPLES
 from ..tracking.stored_model import StoredModel
 
 CASE_ID = "case_id"
+SAMPLES = ("fhr", "uc", "rate", "start", "end")
 UNGUARDED = "unguarded"
 """How the answers of a model without safeguards, which have no status, are counted."""
 

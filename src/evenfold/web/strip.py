@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..data.cells import number_of
 from ..data.contract import Contract
+from ..data.numerals import number_of
 from ..errors import DataError
 from ..monitoring.log import case_id_of
 from ..readers.traces import Recording, read_trace
 from ..tracking.stored_model import StoredModel
+from .limits import UPLOAD
 from .page import load_values
 from .protocol import load_json
 from .replies import CASE_ID, Cases, Reply, page_reply, records_of
@@ -46,10 +47,10 @@ def review_upload(model: StoredModel, path: Path, typed: bytes) -> Reply:
     """Only the recording's last moment counts as a case."""
     values = load_values(typed)
     try:
-        rate = number_of(str(values.get("rate") or "").replace(",", "."))
+        rate = number_of(values.get("rate"))
     except ValueError:
         raise DataError("The rate must be a number, such as 4.") from None
-    content, cases = review(model, read_trace(path, None if np.isnan(rate) else rate), values)
+    content, cases = review(model, read_trace(path, None if np.isnan(rate) else rate, limits=UPLOAD), values)
     cells, answer = ({name: column[-1:] for name, column in part.items()} for part in (cases.cells, cases.answer))
     return page_reply(model, content, Cases(cells, answer, [case_id_of(values.get(CASE_ID))]))
 

@@ -90,6 +90,7 @@ class Ward:
                 "case_id": bed.case_id,
                 "state": bed.state(now),
                 "silent_seconds": now - bed.changed,
+                "result_seconds": now - bed.assessed,
                 "class_seconds": now - bed.class_since,
                 "baseline": bed.result.get("cells", {}).get("baseline"),
                 **{name: bed.result.get(name) for name in ("answer", "trouble")},

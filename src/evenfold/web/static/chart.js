@@ -58,7 +58,7 @@ export function newChart(holder, { model, strip, series, width, zoom = 1, chosen
   const colour = (name) => getComputedStyle(holder).getPropertyValue(`--${name}`);
   const axis = { font: `${11 * zoom}px sans-serif`, stroke: colour("quiet"), ticks: { show: false }, gap: 4 * zoom };
   const grid = { stroke: colour("paper-grid"), width: zoom };
-  const line = (name, thickness, dash) => ({ stroke: colour(name), width: thickness * zoom, dash, points: { show: false } });
+  const line = (name, thickness, dash) => ({ stroke: colour(name), width: thickness * zoom, dash, pxAlign: 0, points: { show: false } });
   const spans = classSpans(strip);
   const options = {
     width: width * zoom,

@@ -25,6 +25,8 @@ export function meaningOf(model, name) {
 
 /** The classes, beside the flagged one, that cannot be ruled out. `risks` are in the order of the classes. */
 export function alsoPossible(model, { prediction, plausible, status }, risks) {
-  const open = (name, at) => plausible.includes(name) || (status !== "rule" && risks[at] >= NOTABLE_RISK);
+  // Beside a rule, a less urgent class would only reassure.
+  if (status === "rule") return model.classes.slice(model.classes.indexOf(prediction) + 1);
+  const open = (name, at) => plausible.includes(name) || risks[at] >= NOTABLE_RISK;
   return model.classes.filter((name, at) => name !== prediction && open(name, at));
 }

@@ -26,6 +26,7 @@ export function buildTrace() {
 function begin(next) {
   withdraw(next);
   for (const each of typed) setValue(each, "");
+  $("trace-form").hidden = Boolean(next?.bed);
   $("rate").value = "";
   $("rate-field").hidden = true;
   $("trace-details").hidden = !next?.files || !typed.length;
@@ -47,14 +48,12 @@ export function openBed(bed) {
 async function follow(asked, again) {
   if (asked !== source) return;
   try {
-    if (!again || !$("trace").hidden) {
-      const signal = AbortSignal.any([asked.request.signal, AbortSignal.timeout(3 * REFRESH_MS)]);
-      const strip = await post("bed", asked.bed.file, signal);
-      if (asked !== source) return;
-      const account = model.server.log ? [`Case number ${asked.bed.case_id}`] : [];
-      showStrip({ ...strip, account }, asked.bed.name, again);
-      $("trace-error").textContent = "";
-    } else hideStrip(); // It would be out of date by the time that it is seen again.
+    const signal = AbortSignal.any([asked.request.signal, AbortSignal.timeout(3 * REFRESH_MS)]);
+    const strip = await post("bed", asked.bed.file, signal);
+    if (asked !== source) return;
+    const account = model.server.log ? [`Case number ${asked.bed.case_id}`] : [];
+    showStrip({ ...strip, account }, asked.bed.name, again);
+    $("trace-error").textContent = "";
   } catch (error) {
     if (asked !== source) return;
     hideStrip();
@@ -105,4 +104,8 @@ $("trace").addEventListener("drop", (event) => {
   event.preventDefault();
   choose(event.dataTransfer.files);
 });
-addEventListener("hashchange", () => location.hash === "#trace" && source?.bed && openBed(source.bed));
+
+// A bed is followed only while it is on screen.
+const leaveBed = () => source?.bed && begin(null);
+addEventListener("hashchange", leaveBed);
+document.querySelector("nav").addEventListener("click", leaveBed);

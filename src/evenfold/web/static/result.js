@@ -47,11 +47,12 @@ function notes(kind, heading, lines, closing) {
 /** The model's risks would talk a rule down, so none is shown. Its drivers are, where it went beyond the rule. */
 function underRule(model, answer, values) {
   const holding = model.contract.rules.filter(({ reason }) => answer.warnings.includes(`Rule: ${reason}`));
-  const beyond = answer.explanation && holding.every((rule) => rule.at_least !== answer.prediction);
+  const beyond = holding.every((rule) => rule.at_least !== answer.prediction);
   const text = beyond
     ? "The model finds this case more urgent than the rule alone does."
     : "The rule decides this result, whatever the model estimates.";
-  return [el("p", { class: "why" }, `${text} No risks are shown.`), beyond && drivers(model, answer.explanation, values)];
+  const drawn = beyond && answer.explanation && drivers(model, answer.explanation, values);
+  return [el("p", { class: "why" }, `${text} No risks are shown.`), drawn];
 }
 
 function reasoning(model, answer, values) {

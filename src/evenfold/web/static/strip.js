@@ -8,7 +8,7 @@ import { resultOf } from "./result.js";
 import { model, post } from "./server.js";
 
 const SECONDS_ON_A_SHEET = 24 * 60;
-const PRINT_ZOOM = 3;
+const PRINT_ZOOM = 2; // A browser rounds a third, which would put the scale out.
 const SETTLE_MS = 150;
 const DRAG_PIXELS = 4;
 const [paper, slider] = [$("paper"), $("moment")];
@@ -29,7 +29,8 @@ export function showStrip(strip, name, follow = false) {
   $("paper-length").style.width = `${MARGIN + (strip.end - strip.start) * PIXELS_A_SECOND + CM / 2}px`;
   $("strip-title").textContent = name;
   fill($("strip-account"), strip.account.join(" "));
-  const share = (time) => Math.max(0, time - strip.start) / (strip.end - strip.start);
+  const first = Math.min(strip.moments[0].time, strip.end - 1); // where the slider starts
+  const share = (time) => Math.max(0, time - first) / (strip.end - first);
   const bar = ({ prediction, start, end }) => stretch(`filled ${urgency(model, prediction)}`, share(start), share(end));
   fill($("overview"), classSpans(strip).map(bar));
   slider.max = strip.moments.length - 1;
@@ -105,7 +106,7 @@ $("print-strip").addEventListener("click", () => print());
 addEventListener("beforeprint", () => {
   if (!shown || $("trace").hidden) return;
   const { strip, name, assessed } = shown;
-  const notice = `1 cm a minute when printed at 100%. ${$("disclaimer").textContent}`;
+  const notice = `Print at 100% to keep the scale. ${$("disclaimer").textContent}`;
   fill($("strip-heading"), letterhead(model, name, assessed));
   fill($("sheets"));
   for (let start = Math.floor(strip.start / 60) * 60; start < strip.end; start += SECONDS_ON_A_SHEET) {

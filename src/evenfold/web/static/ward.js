@@ -81,7 +81,7 @@ function cardOf(bed) {
 }
 
 function present({ answer, trouble, baseline, class_seconds }) {
-  const facts = [Number.isFinite(baseline) && `Baseline ${Math.round(baseline)} bpm`, `this result for ${span(class_seconds)}`];
+  const facts = [Number.isFinite(baseline) && `Baseline ${Math.round(baseline)} bpm`, `unchanged for ${span(class_seconds)}`];
   return [
     el("h2", {}, badge(model, answer?.prediction ?? null)),
     el("p", {}, trouble ?? reasons(answer)),
@@ -93,7 +93,7 @@ function reasons(answer) {
   const { rules, obstacles } = readWarnings(model, answer.warnings);
   if (answer.prediction === null) return obstacles.slice(0, 2).join(" ");
   const others = alsoPossible(model, answer, model.classes.map((name) => answer[`probability_${name}`]));
-  if (rules.length) return rules.map((reason) => `Clinical rule: ${reason}`).join(" ");
+  if (rules.length) return `Clinical ${rules.length > 1 ? "rules" : "rule"}: ${rules.join(" ")}`;
   return others.length ? `${listed(others)} cannot be ruled out.` : "";
 }
 
