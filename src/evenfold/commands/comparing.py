@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
+from ..errors import DataError, RegistryError
 from ..evaluation.evidence import Evidence
 from ..files import write_json, write_text
 from ..monitoring.comparison import Finding
@@ -14,6 +16,7 @@ from ..monitoring.periods import Period, by_period
 from ..monitoring.rows import Reference, Rows
 from ..monitoring.training_rows import TrainingRows
 from ..project import Project
+from ..readers.notes import counted
 from ..readers.table import Table
 from ..report.monitoring import Page
 from ..scoring import score_table
@@ -25,6 +28,7 @@ from .predict import read_to_score
 
 MOST_MONTHS = 48
 MOST_FINDINGS = 12
+IF_NEW = "If the file shares no subject with the training rows, and any match is by chance, pass --new-subjects."
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,32 @@ class Version:
     def page(self, title: str, **content: Any) -> Page:
         card = self.model.card
         return Page(title, str(self), card.contract, card.demo, card.metrics, card.coverage, **content)
+
+
+def unseen_rows(
+    version: Version, table: Table, labelled: np.ndarray, new_subjects: bool
+) -> tuple[np.ndarray, list[str]]:
+    """A mask of the rows that count, and notes on the others."""
+    trained, reasons, notes = version.training_rows(table), {}, []
+    if new_subjects:
+        alike = f" {counted(int(trained.same_rows.sum()), 'row')} have a training row's values." if trained else ""
+        notes.append(f"All subjects were taken as new, as asked.{alike}")
+    elif trained is None:
+        raise RegistryError(f"The run of {version} is lost, so its training rows cannot be told apart. {IF_NEW}")
+    else:
+        group = version.model.card.contract.group
+        reasons["the model trained on them"] = trained.same_rows
+        reasons[f"the model trained on other rows of their {group.noun if group else 'subject'}"] = (
+            trained.same_subjects
+        )
+    kept = np.ones(len(labelled), bool)
+    for reason, rows in (reasons | {"no label": ~labelled}).items():
+        if left_out := int(np.sum(rows & kept)):
+            notes.append(f"Left out {counted(left_out, 'row')}: {reason}.")
+        kept &= ~rows
+    if not kept.any():
+        raise DataError(" ".join(["No row is left to use.", *notes, IF_NEW]))
+    return kept, notes + [IF_NEW] * bool(trained and reasons and trained.same_subjects.any())
 
 
 def subgroups_of(project: Project, table: Table) -> dict[str, pd.Series]:

@@ -3,16 +3,13 @@
 import numpy as np
 
 from ..data.cells import listed
-from ..errors import DataError, RegistryError
+from ..errors import DataError
 from ..monitoring.comparison import Comparison, outcome_lines
 from ..monitoring.validation import Validation
 from ..project import Project
 from ..readers.notes import counted
-from ..readers.table import Table
 from ..tracking.registry import open_registry
-from .comparing import NewFile, Result, Version, listing, publish, subgroups_of
-
-IF_NEW = "If the file shares no subject with the training rows, and any match is by chance, pass --new-subjects."
+from .comparing import NewFile, Result, Version, listing, publish, subgroups_of, unseen_rows
 
 
 def validate(project: Project, file: NewFile, number: str | None, new_subjects: bool) -> Result:
@@ -26,7 +23,7 @@ def validate(project: Project, file: NewFile, number: str | None, new_subjects: 
             " ".join([f"Validation needs the true classes in {column}, and {file.path.name} gives none.", *ignored])
             + " `evenfold drift` takes a file without them."
         )
-    kept, notes = _unseen(version, table, table.label.notna().to_numpy(), new_subjects)
+    kept, notes = unseen_rows(version, table, table.label.notna().to_numpy(), new_subjects)
     rows = version.rows(table).where(kept)
 
     comparison = Comparison.of(rows)
@@ -46,27 +43,3 @@ def validate(project: Project, file: NewFile, number: str | None, new_subjects: 
     verdict = f"On {counted(len(rows), 'row')}, {version} is {'' if worse else 'not shown to be '}worse than it stated."
     said = [*reading, *notes, *outcome_lines(comparison.outcomes), *listing("WORSE", worse)]
     return Result(bool(worse), [*said, f"{verdict} Report: {report}"])
-
-
-def _unseen(version: Version, table: Table, labelled: np.ndarray, new_subjects: bool) -> tuple[np.ndarray, list[str]]:
-    """A mask of the rows that count, and notes on the others."""
-    trained, reasons, notes = version.training_rows(table), {}, []
-    if new_subjects:
-        alike = f" {counted(int(trained.same_rows.sum()), 'row')} have a training row's values." if trained else ""
-        notes.append(f"All subjects were taken as new, as asked.{alike}")
-    elif trained is None:
-        raise RegistryError(f"The run of {version} is lost, so its training rows cannot be told apart. {IF_NEW}")
-    else:
-        group = version.model.card.contract.group
-        reasons["the model trained on them"] = trained.same_rows
-        reasons[f"the model trained on other rows of their {group.noun if group else 'subject'}"] = (
-            trained.same_subjects
-        )
-    kept = np.ones(len(labelled), bool)
-    for reason, rows in (reasons | {"no label": ~labelled}).items():
-        if left_out := int(np.sum(rows & kept)):
-            notes.append(f"Left out {counted(left_out, 'row')}: {reason}.")
-        kept &= ~rows
-    if not kept.any():
-        raise DataError(" ".join(["No row is left to validate on.", *notes, IF_NEW]))
-    return kept, notes + [IF_NEW] * bool(trained and reasons and trained.same_subjects.any())

@@ -1,6 +1,7 @@
 """The logged cases, read back by column."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -37,16 +38,15 @@ class Cases:
     def read(cls, log: Log, *conditions: sql.ColumnElement[bool]) -> Self | None:
         columns = [CASES.c[name] for name in (*FACTS.names, "inputs", "answer")]
         query = sql.select(*columns).where(log.ours, *conditions).order_by(CASES.c.id)
-        facts, inputs, answers = [], [], []
-        with log.transaction() as connection:
-            for chunk in connection.execute(query, execution_options={"yield_per": ROWS_AT_ONCE}).partitions():
-                for _, of_one_version in groupby(chunk, itemgetter(0)):
-                    *plain, asked, answered = zip(*of_one_version, strict=True)
-                    facts.append(pa.table(plain, schema=FACTS))
-                    inputs.append(_parsed(asked, _input_types(asked[0])))
-                    answers.append(_parsed(answered, _answer_types(answered[0])))
-        if not facts:
+        chunks = []
+        # Arrow parses one chunk while the next is fetched.
+        with log.transaction() as connection, ThreadPoolExecutor(1) as parser:
+            for lines in connection.execute(query, execution_options={"yield_per": ROWS_AT_ONCE}).partitions():
+                chunks += [parser.submit(_by_column, list(alike)) for _, alike in groupby(lines, itemgetter(0))]
+                wait(chunks[-3:-2])  # which bounds the text in memory
+        if not chunks:
             return None
+        facts, inputs, answers = zip(*(chunk.result() for chunk in chunks), strict=True)
         every = cls(pa.concat_tables(facts).to_pandas(), _joined(inputs), _joined(answers))
         ids = every.facts["case_id"].iloc[np.argsort(every.facts["outcome"].notna().to_numpy(), kind="stable")]
         return every.where((ids.isna() | ~ids.duplicated(keep="last")).sort_index().to_numpy())
@@ -91,6 +91,13 @@ class Cases:
         return own.where(own <= answered + pd.Timedelta(days=1), answered)  # a day, for time zones
 
 
+def _by_column(lines: list[sql.Row]) -> tuple[pa.Table, pa.Table, pa.Table]:
+    """The facts, inputs and answers of one version's cases."""
+    *facts, inputs, answers = zip(*lines, strict=True)
+    parsed = _parsed(inputs, _input_types(inputs[0])), _parsed(answers, _answer_types(answers[0]))
+    return pa.table(facts, schema=FACTS), *parsed
+
+
 def _input_types(line: str) -> dict[str, pa.DataType]:
     return {name: pa.string() if isinstance(cell, str) else pa.float64() for name, cell in orjson.loads(line).items()}
 
@@ -104,7 +111,7 @@ def _parsed(lines: Sequence[str], types: dict[str, pa.DataType]) -> pa.Table:
     return pa.json.read_json(pa.BufferReader("\n".join(lines).encode()), parse_options=options)
 
 
-def _joined(tables: list[pa.Table]) -> pa.Table:
+def _joined(tables: Sequence[pa.Table]) -> pa.Table:
     """A column that one version took as a number and another as a category becomes text."""
     texts = {field.name: field.type for table in tables for field in table.schema if field.type == pa.string()}
     alike = [table.cast(pa.schema({f.name: texts.get(f.name, f.type) for f in table.schema})) for table in tables]

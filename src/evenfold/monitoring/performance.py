@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.optimize import brentq
+from scipy.special import expit, logit, ndtr, ndtri
 
 from ..evaluation.intervals import LEVEL, Estimate
 from ..evaluation.score import score_of
-from ..search.scorers import Scorer, ratio
+from ..search.scorers import Scorer
 from .rows import Reference, Rows
 from .shares import Share, design_effect, odds_ratio
 
@@ -83,7 +84,7 @@ def _risks(rows: Rows) -> dict[str, Gap]:
     for label in tested:
         truth, risks = rows.labels == label, rows.risks[:, label]
         recall, size = _stated_recall(rows.reference, classes[label])
-        errors = np.bincount(subjects.codes, truth - risks * ratio(truth.sum(), risks.sum()))
+        errors = np.bincount(subjects.codes, truth - _shifted(risks, truth.sum()))
         # The spread between subjects is too small where a class did not occur, so the stated risks set a floor.
         effect = design_effect(min(subjects.size(size), size), recall.correlation)
         variance = max(errors @ errors, risks @ (1 - risks) * effect, 1)
@@ -91,6 +92,12 @@ def _risks(rows: Rows) -> dict[str, Gap]:
         off = enough and significant and odds_ratio(truth.mean(), risks.mean()) >= RISK_ODDS
         gaps[classes[label]] = Gap(bootstrap.mean(truth.astype(float)), float(risks.mean()), len(rows), bool(off))
     return gaps
+
+
+def _shifted(risks: np.ndarray, events: int) -> np.ndarray:
+    """The risks with their odds scaled to predict so many events. What then remains of the errors is noise."""
+    log_odds, total = logit(risks.clip(1e-9, 1 - 1e-9)), np.clip(events, 0.1, len(risks) - 0.1)
+    return expit(log_odds + brentq(lambda by: expit(log_odds + by).sum() - total, -60, 60, xtol=1e-3))
 
 
 def _stated_recall(reference: Reference, name: str) -> tuple[Share, float]:
