@@ -83,3 +83,12 @@ def test_an_unedited_copy_of_the_last_releases_ctg_contract_gets_the_rules(tmp_p
     (path := tmp_path / "ctg.yaml").write_bytes(old.stdout)
     assert load_contract(path).rules == load_contract("ctg").rules != ()
     assert "unedited" in upgrade_advice(path)
+
+
+def test_the_manual_names_every_key_and_its_example_is_a_contract(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "contracts.md").read_text()
+    schema = Contract.model_json_schema()
+    keys = {key for part in (schema, *schema["$defs"].values()) for key in part["properties"]}
+    assert [key for key in keys if f"`{key}`" not in page] == []
+    (path := tmp_path / "example.yaml").write_text(page.split("```yaml")[1].partition("```")[0])
+    assert load_contract(path).classes == ["well", "ill"]
