@@ -169,6 +169,16 @@ def test_swapped_labels_a_collapse_on_new_rows_and_a_shrunken_table_are_named():
     assert not shrunk.promote and "shrunk from 80 rows to 32" in shrunk.reason
 
 
+@pytest.mark.parametrize("swapped", [False, True])
+def test_a_collapse_on_logged_cases_is_a_reason_to_retrain_unless_it_is_below_chance(swapped):
+    def all_well(cells):
+        return oracle([])(cells) | {"prediction": ["a"] * len(cells["x"])}
+
+    rows, ask = Rows(TABLE, LABELS, logged=pd.Series(ALL >= 40)), oracle([], right=False) if swapped else all_well
+    verdict = contest(entrant(ALL, True), entrant(ALL[:40], True), rows, ask, {})
+    assert verdict.promote != swapped and ("outcomes are swapped" in verdict.reason) == swapped
+
+
 def test_gaps_that_give_the_label_away_in_the_new_rows_alone_are_named():
     table, rows = TABLE.assign(crp=np.where((ALL >= 40) & (LABELS == 1), np.nan, 1.0)), {"groups": ALL}
     table.loc[:39:2, "crp"] = np.nan  # among the old rows, gaps say nothing

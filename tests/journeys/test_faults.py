@@ -31,7 +31,7 @@ def forget_the_store(project):
 def assert_one_champion_and_one_search(project):
     client = registry_of(project)
     assert len(client.search_model_versions()) == 1 and champion_of(project) == 1
-    assert len(client.search_runs([client.get_experiment_by_name("visits").experiment_id])) == 29
+    assert len(client.search_runs([client.get_experiment_by_name("visits").experiment_id])) == 32
 
 
 def test_register_survives_a_kill_after_each_of_its_steps(project):
@@ -101,13 +101,10 @@ def test_a_fresh_clone_gets_its_results_from_a_remote_and_registers_them(project
     assert_one_champion_and_one_search(clone)
 
 
-def test_a_dead_tracking_server_gives_a_clear_error_and_keeps_the_search(project):
+def test_a_dead_tracking_server_gives_a_clear_error_before_the_search(project):
     project.set({"seed": 1}).env = {"MLFLOW_TRACKING_URI": f"http://me:secret@127.0.0.1:{free_port()}"}
-    said = project.evenfold("run", status="fails")
-    assert "does not answer" in said and "secret" not in said
-    project.env = {}
-    said = project.evenfold("run")
-    assert "Stage 'tune' didn't change" in said and "Version 2" in said
+    said = project.stage("tune", status=1)
+    assert "does not answer" in said and "secret" not in said and "Searching" not in said
 
 
 def test_a_full_disk_costs_nothing(trained, tmp_path):

@@ -31,7 +31,7 @@ def test_a_week_of_retraining(project):
     assert "It answers as version 3 does" in project.set({"tune.coverage": 0.8}).evenfold("run")
     assert "Version 1 is now the champion" in project.evenfold("rollback")
     listing = project.evenfold("models")
-    assert "Not promoted. On the same" in listing
+    assert "Version 2 is no longer the champion" in listing
     assert [line.split()[0] for line in listing.splitlines()[-5:]] == ["gate:", "promote:", "gate:", *["rollback:"] * 2]
 
 
@@ -81,17 +81,8 @@ def test_a_damaged_champion_can_be_replaced_but_not_brought_back(project):
     next(project.path.glob("mlruns/**/model.pkl")).write_bytes(b"damaged")
     assert "cannot be compared with the champion" in project.set(WEAK).evenfold("run")
     project.evenfold("promote", 2)
-    assert "does not load" in project.evenfold("rollback", status=1)
-    assert "is in old. The model does not load here" in project.evenfold("export", "old", "--version", 1)
+    assert "Version 1 has a damaged or missing model.pkl" in project.evenfold("rollback", status=1)
     assert champion_of(project) == 2
-
-
-def test_lost_files_are_registered_again_and_block_nothing(project):
-    shutil.rmtree(project.path / "mlruns")
-    assert "Version 1 has lost its files" in project.evenfold("predict", "data/raw/visits.csv", status=1)
-    assert "Version 2 was not promoted. It cannot be compared" in project.stage("register")
-    project.evenfold("promote", 2)
-    assert "No drift" in project.evenfold("drift", "data/raw/visits.csv")
 
 
 def test_a_replaced_version_does_not_come_back_once_it_is_deleted(project):

@@ -25,6 +25,7 @@ def test_everything_works_against_a_server_with_proxied_artifacts(project, postg
         assert champion_of(project) == 2
         assert "Version 1 is now" in project.evenfold("rollback")
         project.evenfold("export", "exported")
+        assert f"Compare versions: {url}/#/experiments/1/runs" in project.evenfold("ui")
         load = "import mlflow; m = mlflow.pyfunc.load_model('models:/visits@champion');"
         load += "print(m.predict(m.input_example).to_csv())"
         assert "critical" in project.call("python", "-c", load)

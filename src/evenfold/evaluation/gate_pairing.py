@@ -38,6 +38,8 @@ class Rows:
     labels: np.ndarray
     held_out_by: pd.Series | None = None
     """Each row's time under the scheme forward, and its site under by_site."""
+    logged: pd.Series | None = None
+    """Whether each row is a case from the prediction log."""
 
 
 @dataclass(frozen=True)

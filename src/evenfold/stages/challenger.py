@@ -72,8 +72,8 @@ class Challenger:
         return Entrant(table.contract, evidence, self.metrics)
 
     def rows(self) -> Rows:
-        column = HELD_OUT_BY.get(self.entrant.evidence.scheme)
-        return Rows(self.table.features, self.table.labels, self.table.rows[column] if column else None)
+        table, column = self.table, HELD_OUT_BY.get(self.entrant.evidence.scheme)
+        return Rows(table.features, table.labels, table.rows.get(column), table.rows.get("logged"))
 
     @property
     def trained(self) -> np.ndarray:

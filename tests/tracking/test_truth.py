@@ -1,0 +1,123 @@
+"""What the terminal, the reports and MLflow say of a version, as its fortunes change."""
+
+import json
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
+from support import registry_of
+
+from evenfold.commands import versions
+from evenfold.errors import RegistryError
+from evenfold.tracking.lineage import commit_of, git_tags
+from evenfold.tracking.publishing import log_assessment
+from evenfold.tracking.standing import Judgement
+
+WEAK = {"tune__families": ["decision_tree"], "tune__space": {"decision_tree": {"max_depth": [1]}}}
+
+
+def test_every_place_follows_the_champion(here, tmp_path):
+    today, first = str(datetime.now(UTC).date()), shutil.copytree(here.path, tmp_path / "first")
+    assert "Version 2 was not promoted" in here.retrain(**WEAK)
+    with here.registry() as registry:
+        registry.store.client.update_model_version("visits", "2", "Shown to the ward.")
+    versions.promote(here.project, "2")
+    with here.registry() as registry:
+        version, served = registry.version("2"), registry.load("2").report.decode()
+        run = registry.store.client.get_run(version.run_id).data.tags
+        logged = registry.files("2").of_run("report.html", tmp_path).read_text()
+        record = registry.record()
+    listed = versions.models(here.project)[1][1]["standing"]
+    for text in (
+        here.report(),
+        served,
+        logged,
+        listed,
+        version.tags["verdict"],
+        run["verdict"],
+        here.stages("register"),
+    ):
+        assert "Version 2 is the champion, chosen by hand on 20" in text and "was not promoted" not in text
+    assert run["standing"] == "champion" and version.description.startswith("**Champion**\n\nBalanced accuracy on")
+    assert version.description.endswith("Shown to the ward.")
+    assert record.description.startswith("The champion is version 2") and today <= record.description[45:55]
+    assert all(key.startswith("mlflow.") for key in record.tags), "the UI would list the others above the versions"
+    assert not [value for key, value in version.tags.items() if value[0] in "{[" and not key.startswith("mlflow.")]
+
+    for name in ("work", "reports"):  # back to the first model
+        shutil.copytree(first / name, here.path / name, dirs_exist_ok=True)
+    for text in (here.stages("register"), here.report()):
+        assert "Version 1 is no longer the champion" in text and "was promoted" not in text
+        assert "The champion is version 2" in text and "evenfold promote 1" in text
+
+
+def test_a_version_has_one_interval_after_the_bootstrap_changes(here):
+    before = here.folder.json("reports/metrics.json")
+    said = here.stages("evaluate", "register", evaluate__bootstrap=900)
+    metrics = here.folder.json("reports/metrics.json")
+    interval = f"{metrics['balanced_accuracy_low']:.3f} to {metrics['balanced_accuracy_high']:.3f}"
+    assert metrics["balanced_accuracy_low"] != before["balanced_accuracy_low"]
+    with here.registry() as registry:
+        [version], model = registry.versions(), registry.load("1")
+    assert model.card.metrics == metrics and model.report.decode() == here.report()
+    assert all(interval in text for text in (said, version.description, versions.models(here.project)[1][0]["scores"]))
+
+
+@pytest.mark.parametrize("name", ["model.pkl", "gate-evidence.npz", "version.json", "card.json", "predictor.py", None])
+def test_a_cut_or_lost_file_is_named_and_the_advice_repairs_it(here, name):
+    if name:
+        path = next(here.path.glob(f"mlruns/**/{name}"))
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    else:
+        shutil.rmtree(here.path / "mlruns")
+    with (
+        here.registry() as registry,
+        pytest.raises(RegistryError, match=f"{name or 'lost its'}.*`evenfold run` writes"),
+    ):
+        registry.load("1"), registry.evidence("1")
+    assert "have been written again" in here.stages("register")
+    with here.registry() as registry:
+        assert registry.load("1").version == registry.champion() == "1" and len(registry.evidence("1").keys) == 450
+        assert len(registry.versions()) == 1
+
+
+@pytest.mark.parametrize("call", ["list_logged_model_artifacts", "download_artifacts"])
+def test_an_outage_of_the_artifact_store_is_no_loss_and_no_verdict(here, monkeypatch, call):
+    def unavailable(*_, **__):
+        raise MlflowException("too many 503 error responses")
+
+    with monkeypatch.context() as patched, pytest.raises(RegistryError, match=r"artifact store failed.*503"):
+        patched.setattr(MlflowClient, call, unavailable)
+        here.retrain(**WEAK)
+    with here.registry() as registry:
+        assert Judgement.of(registry.version("2")) is None
+    assert "Version 2 was not promoted. On the same 450 rows" in here.stages("register")
+
+
+def test_a_challenger_is_judged_again_once_the_champions_files_are_back(here, tmp_path):
+    evidence = next(here.path.glob("mlruns/**/gate-evidence.npz"))
+    evidence.rename(tmp_path / "backup")
+    assert "cannot be compared with the champion" in here.retrain(**WEAK)
+    shutil.copy(tmp_path / "backup", evidence)
+    assert "On the same 450 rows" in here.stages("register")
+
+
+def test_a_version_leads_to_its_data_its_commit_and_its_validation(here):
+    with here.registry() as registry:
+        validation = log_assessment(registry, "1", "validation", {}, {"score": 0.5, "metric": "text"}, "<p>")
+        version, files = registry.version("1"), registry.files("1")
+    client = registry_of(here.folder)
+    [used] = client.get_run(version.run_id).inputs.dataset_inputs
+    assert (used.dataset.name, used.dataset.digest) == ("visits.csv", version.tags["data_id"])
+    assert json.loads(client.get_logged_model(files.logged_id).tags["mlflow.modelVersions"]) == [
+        {"name": "visits", "version": 1}
+    ]
+    assert f"[Validation](#/experiments/1/runs/{validation}/" in version.description
+
+    assert version.tags["commit"].endswith("-dirty")  # the tests' settings were never committed
+    here.folder.call("git", "add", "--all")
+    here.folder.call("git", "-c", "user.name=test", "-c", "user.email=test", "commit", "-m", "Results")
+    (here.path / "dvc.lock").write_text("A run changes this.")
+    assert commit_of(git_tags(here.path)) == here.folder.call("git", "rev-parse", "HEAD").strip()
