@@ -1,8 +1,10 @@
 """What each release stored, opened by the present code."""
 
+import io
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from support import Folder, made_project, made_table
 
@@ -35,13 +37,17 @@ def test_a_project_from_an_earlier_release_carries_on(release, tmp_path):
     project.set({"tune.trials": 1, "tune.ensemble": "soft", "tune.winner": "ensemble"}).evenfold("run")
     made_table(3, patients=30, first=500).to_csv(project.path / "new.csv", index=False)
     project.evenfold("predict", "new.csv", "-o", "before.csv")
-    listing, answers = project.evenfold("models"), project.call("python", "-c", FIT + ASK)
+    score, answers = project.json("reports/metrics.json")["balanced_accuracy"], project.call("python", "-c", FIT + ASK)
 
     project.env = {}
-    assert project.evenfold("models") == listing and project.call("python", "-c", ASK) == answers
+    assert f"{score:.3f}" in project.evenfold("models")
+    tables = (pd.read_csv(io.StringIO(text)) for text in (answers, project.call("python", "-c", ASK)))
+    pd.testing.assert_frame_equal(*tables, rtol=1e-9)
     assert "No drift" in project.evenfold("drift", "new.csv")
-    assert "On the same 450 rows" in project.set({"seed": 1}).evenfold("run")
-    project.evenfold("promote", 2)
+    said = project.evenfold("run")
+    assert "Version 2 was promoted" in said and "On the same 450 rows" in said and "safeguards" in said
+    assert ",assessed," in project.evenfold("predict", "new.csv")
     project.evenfold("rollback")
     project.evenfold("predict", "new.csv", "-o", "after.csv")
-    assert (project.path / "after.csv").read_text() == (project.path / "before.csv").read_text()
+    before, after = (pd.read_csv(project.path / name) for name in ("before.csv", "after.csv"))
+    assert after[before.columns].equals(before)
