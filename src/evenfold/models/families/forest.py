@@ -1,8 +1,11 @@
 """scikit-learn's forests, kept as bare trees."""
 
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+
+ROWS_AT_ONCE = 2000
 
 
 class Forest:
@@ -20,11 +23,20 @@ class Forest:
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         X = np.ascontiguousarray(X, np.float32)
+        values, firsts = self._nodes
+        votes = np.empty((len(X), len(self.prior)))
+        for rows in (slice(start, start + ROWS_AT_ONCE) for start in range(0, len(X), ROWS_AT_ONCE)):
+            piece = X[rows]
+            leaves = np.array([tree.apply(piece) for tree in self.trees]) + firsts
+            votes[rows] = values.take(leaves, axis=0).sum(axis=0)
         # One more vote, for the prior: a class that no tree names is unlikely, not impossible.
-        votes = np.tile(self.prior, (len(X), 1))
-        for tree in self.trees:
-            votes += tree.predict(X)
-        return votes / (len(self.trees) + 1)
+        return (votes + self.prior) / (len(self.trees) + 1)
+
+    @cached_property
+    def _nodes(self) -> tuple[np.ndarray, np.ndarray]:
+        """The class shares of all trees' nodes in one array, and where each tree starts in it."""
+        sizes = [tree.node_count for tree in self.trees]
+        return np.concatenate([tree.value[:, 0] for tree in self.trees]), np.cumsum([0, *sizes[:-1]])[:, None]
 
     def importances(self) -> np.ndarray:
         return np.mean([tree.compute_feature_importances() for tree in self.trees], axis=0)
