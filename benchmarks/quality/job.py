@@ -1,4 +1,4 @@
-"""Fit one system on one outer training set, in a process of its own, and store what it cost."""
+"""Fit one system on each outer training set of one repeat, in a process of its own, and store what it cost."""
 
 import json
 import resource
@@ -15,18 +15,19 @@ def cpu_seconds():
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
-def main(system, table_file, repeat, fold, output):
+def main(system, table_file, repeat, output):
     frame = pd.read_parquet(table_file)
     X, y, groups = frame.filter(regex="^[^@]"), frame["@label"].to_numpy(), frame["@group"].to_numpy()
-    test = (frame[f"@fold{repeat}"] == int(fold)).to_numpy()
-    fit = SYSTEMS[system](Path(table_file).stem)
-    wall, cpu = time.perf_counter(), cpu_seconds()
-    answer = fit(X[~test].reset_index(drop=True), y[~test], groups[~test])
-    cost = {"wall": time.perf_counter() - wall, "cpu": cpu_seconds() - cpu}
-    answers = {name: [part.tolist() for part in parts] for name, parts in answer(X[test]).items()}
-    cost["peak_mb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    folds, fit, fits = frame[f"@fold{repeat}"].to_numpy(), SYSTEMS[system](Path(table_file).stem), []
+    for test in (folds == fold for fold in range(folds.max() + 1)):
+        wall, cpu = time.perf_counter(), cpu_seconds()
+        answer = fit(X[~test].reset_index(drop=True), y[~test], groups[~test])
+        cost = {"wall": time.perf_counter() - wall, "cpu": cpu_seconds() - cpu}
+        answers = {name: [part.tolist() for part in parts] for name, parts in answer(X[test]).items()}
+        cost["peak_mb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        fits.append({"cost": cost, "answers": answers})
     scratch = Path(output).with_suffix(".part")
-    scratch.write_text(json.dumps({"cost": cost, "answers": answers}))
+    scratch.write_text(json.dumps(fits))
     scratch.replace(output)
 
 

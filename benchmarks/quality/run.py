@@ -1,4 +1,4 @@
-"""Run every system on the same outer folds, one core for each fit. Finished fits are kept, so it resumes."""
+"""Run every system on the same outer folds, one core for each fit. Finished repeats are kept, so it resumes."""
 
 import argparse
 import os
@@ -22,28 +22,27 @@ def stored_table(folder, name):
     if not path.exists():
         table = tables.load(name)
         folds = {f"@fold{repeat}": folds for repeat, folds in enumerate(table.folds)}
-        table.features.assign(**{"@label": table.labels, "@group": table.groups}, **folds).to_parquet(path)
+        table.features.join(pd.DataFrame({"@label": table.labels, "@group": table.groups} | folds)).to_parquet(path)
     return path
 
 
 def jobs(options):
     for name in options.tables:
         path = stored_table(options.results, name)
-        folds = pd.read_parquet(path).filter(like="@fold").max()
-        for repeat, last in enumerate(folds[: options.repeats]):
+        for repeat in range(min(options.repeats, pd.read_parquet(path).filter(like="@fold").shape[1])):
             for system in options.systems:
                 python = options.peer_python if system in IN_PEER_ENVIRONMENT else sys.executable
-                for fold in range(last + 1):
-                    output = options.results / f"{name}.{system}.{repeat}.{fold}.json"
-                    if not output.exists():
-                        yield [str(part) for part in (python, HERE / "job.py", system, path, repeat, fold, output)]
+                output = options.results / f"{name}.{system}.{repeat}.json"
+                if not output.exists():
+                    yield [str(part) for part in (python, HERE / "job.py", system, path, repeat, output)]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    others = [*tables.SUITE, *tables.UNSEEN]
-    parser.add_argument("--tables", nargs="+", default=["ctg", *others], choices=tables.CTG + others)
-    default = ["evenfold", "flaml", "autogluon", "autogluon-expert", "textbook"]
+    others = [*tables.SUITE, *tables.UNSEEN, *tables.FURTHER]
+    choices = [*tables.CTG, *others, *tables.DEVELOPMENT]
+    parser.add_argument("--tables", nargs="+", default=["ctg", *others], choices=choices)
+    default = ["evenfold", "lightgbm", "svm", "flaml", "autogluon", "autogluon-expert", "textbook"]
     parser.add_argument("--systems", nargs="+", default=default, choices=list(SYSTEMS))
     parser.add_argument("--repeats", type=int, default=3, help="CTG has three; the other tables have one")
     parser.add_argument("--results", type=Path, default=Path("work/bench"))

@@ -7,9 +7,12 @@ import tempfile
 from functools import partial
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, StratifiedGroupKFold, StratifiedKFold, cross_val_score
+from sklearn.utils.class_weight import compute_sample_weight
 
 SMALL_TABLE = 3000
+MOST_SVM_ROWS = 6000
+FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
 
 
 def evenfold(table, name="evenfold", preset="default", derived=True):
@@ -24,7 +27,66 @@ def evenfold(table, name="evenfold", preset="default", derived=True):
         contract = "ctg" if derived and table.startswith("ctg") else None
         model = EvenfoldClassifier(contract=contract, preset=preset, random_state=0, n_jobs=1)
         model.fit(X, y + 1, groups=groups)
-        return lambda test: {name: (model.predict_proba(test), model.predict(test) - 1)}
+
+        def answer(test):
+            # `predict` gives every row a class, as the peers do. The pipeline counts one not assessed as a miss.
+            risks, predictions = model.predict_proba(test), model.predict(test) - 1
+            assessed = model.answer(test)["prediction"].notna()
+            return {name: (risks, predictions), f"{name}-strict": (risks, np.where(assessed, predictions, -1))}
+
+        return answer
+
+    return fit
+
+
+def plain_lightgbm(table):
+    from lightgbm import LGBMClassifier, early_stopping
+
+    settings = {"class_weight": "balanced", "learning_rate": 0.05, "colsample_bytree": 0.7, "min_child_samples": 10}
+    booster = partial(LGBMClassifier, **settings, n_jobs=1, verbose=-1, random_state=0)
+
+    def fit(X, y, groups):
+        train, stop = next(StratifiedKFold(5, shuffle=True, random_state=0).split(X, y))
+        first = booster(n_estimators=1000).fit(
+            X.iloc[train],
+            y[train],
+            eval_set=[(X.iloc[stop], y[stop])],
+            eval_sample_weight=[compute_sample_weight("balanced", y[stop])],
+            callbacks=[early_stopping(30, verbose=False)],
+        )
+        model = booster(n_estimators=first.best_iteration_).fit(X, y)
+        return lambda test: {"lightgbm": (model.predict_proba(test), model.predict(test))}
+
+    return fit
+
+
+def plain_svm(table):
+    from sklearn.compose import make_column_selector, make_column_transformer
+    from sklearn.impute import SimpleImputer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+    from sklearn.svm import SVC
+
+    from evenfold.models.resampling import thin_large_classes
+
+    def fit(X, y, groups):
+        # Its time is quadratic in the rows, so a large table loses rows of its largest classes.
+        rows = thin_large_classes(y, MOST_SVM_ROWS, 0)
+        one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=20, sparse_output=False)
+        columns = make_column_transformer(
+            (one_hot, make_column_selector(dtype_include="category")),
+            remainder=make_pipeline(SimpleImputer(strategy="median"), StandardScaler()),
+        )
+        search = GridSearchCV(
+            SVC(class_weight="balanced"), {"C": [0.3, 3, 30, 300]}, scoring="balanced_accuracy", cv=FOLDS
+        )
+        model = make_pipeline(columns, search).fit(X.iloc[rows], y[rows])
+
+        def answer(test):
+            predictions = model.predict(test)
+            return {"svm": (np.eye(y.max() + 1)[predictions], predictions)}  # it gives no probabilities
+
+        return answer
 
     return fit
 
@@ -129,9 +191,8 @@ def textbook(table):
         trial.suggest_int("n_estimators", 100, 500)
         trial.suggest_float("learning_rate", 0.01, 0.3, log=True)
         trial.suggest_int(size, low, high)
-        folds = StratifiedKFold(3, shuffle=True, random_state=0)
         model = pipeline(booster, y, trial.params)
-        return cross_val_score(model, X, y, cv=folds, scoring="balanced_accuracy").mean()
+        return cross_val_score(model, X, y, cv=FOLDS, scoring="balanced_accuracy").mean()
 
     def fit(X, y, groups):
         found = []
@@ -150,6 +211,8 @@ SYSTEMS = {
     "evenfold-quick": partial(evenfold, name="evenfold-quick", preset="quick"),
     "evenfold-thorough": partial(evenfold, name="evenfold-thorough", preset="thorough"),
     "evenfold-plain": partial(evenfold, name="evenfold-plain", derived=False),
+    "lightgbm": plain_lightgbm,
+    "svm": plain_svm,
     "flaml": flaml,
     "autogluon": autogluon,
     "autogluon-expert": partial(autogluon, expert=True),
