@@ -8,6 +8,7 @@ python benchmarks/traces.py acidosis   # fifteen searches
 import argparse
 import os
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from evenfold import EvenfoldClassifier
 from evenfold.profiling.traces import example_contract, trace_families
 from evenfold.readers.trace_examples import FEWEST_READERS, OUTCOMES, READINGS, first_readings, outcomes
 from evenfold.readers.traces import read_trace
+from evenfold.search.classifier import NotAssessedWarning
 from evenfold.traces.measures import measure, moments
 from evenfold.traces.trace import Trace
 
@@ -101,6 +103,7 @@ def agreement(truth, said):
 
 def acidosis(jobs):
     """Models are trained on the end of each trace, as the example's is, and asked there and at two earlier moments."""
+    warnings.simplefilter("ignore", NotAssessedWarning)  # every birth is ranked, with ground or without
     births, traces = outcomes(DATA / "ctu-uhb").astype({"record": int}), read_all()
     folds = pd.read_csv(DATA / "folds.csv", index_col="record").loc[births["record"]]
     y, sick = births["outcome"], (births["outcome"] == OUTCOMES[1]).to_numpy()

@@ -72,3 +72,8 @@ def test_lost_signal_is_no_deceleration_and_does_not_part_one():
     found = analyse(made_trace(events=[(1500, 400, -50)], lost=[(300, 400), (1600, 40)]))
     assert found.lost() == [(300, 700), (1600, 1640)]
     assert [each.seconds for each in found.decelerations] == pytest.approx([400], abs=10)
+
+
+def test_a_touch_of_the_baseline_does_not_halve_a_deceleration():
+    found = analyse(made_trace(events=[(1000, 170, -50), (1171, 170, -50)]))
+    assert [each.seconds for each in found.decelerations] == pytest.approx([340], abs=10)

@@ -52,4 +52,4 @@ def _draw_row(analysis: Analysis, heart: Axes, uterus: Axes, first: int, last: i
         if end / 60 > first and start / 60 < last:
             axes.axvspan(start / 60, end / 60, color=COLOURS[name], alpha=0.2, linewidth=0)
             if kind:
-                axes.text(max(first, start / 60), 200, kind, size=7, clip_on=True)
+                axes.text(max(first, start / 60), 208, kind, size=7, rotation=90, va="top", clip_on=True)

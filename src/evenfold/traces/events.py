@@ -12,6 +12,7 @@ EVENT_BPM = 15
 EVENT_SECONDS = 15
 EDGE_BPM = 7.5
 """An event lasts while the rate is this far from the baseline, which ordinary variability seldom is for long."""
+SPIKE_SECONDS = 6
 PROLONGED_SECONDS = 180
 ABRUPT_SECONDS = 30
 LATE_SECONDS = 20
@@ -57,8 +58,9 @@ def contractions(uc: np.ndarray, origin: float) -> list[Event]:
         width=25,
         rel_height=0.75,
     )
-    times = origin + np.array([found["left_ips"], peaks, found["right_ips"]])
-    return [Event("contraction", *each) for each in zip(*times.tolist(), found["prominences"].tolist(), strict=True)]
+    own = found["left_ips"] > np.append(-1, peaks[:-1])  # or else it is a second top of the one before
+    rows = np.array([origin + found["left_ips"], origin + peaks, origin + found["right_ips"], found["prominences"]])
+    return [Event("contraction", *row) for row in rows.T[own].tolist()]
 
 
 def accelerations(deviation: np.ndarray, heard: np.ndarray, origin: float) -> list[Event]:
@@ -73,6 +75,11 @@ def decelerations(deviation: np.ndarray, heard: np.ndarray, origin: float, peaks
 
 def _excursions(kind: str, height: np.ndarray, heard: np.ndarray, origin: float) -> list[Event]:
     starts, stops = runs(height > EDGE_BPM)
+    # A spike from the depths to the baseline and back is no recovery, and must not halve a long deceleration.
+    spike = SPIKE_SECONDS * HZ
+    beside = height.take([stops[:-1] - spike, starts[1:] + spike], mode="clip")
+    joined = np.flatnonzero((starts[1:] - stops[:-1] < spike) & (beside > 2 * EVENT_BPM).all(axis=0))
+    starts, stops = np.delete(starts, joined + 1), np.delete(stops, joined)
     long = stops - starts > EVENT_SECONDS * HZ
     events = []
     for start, stop in zip(starts[long].tolist(), stops[long].tolist(), strict=True):
