@@ -74,3 +74,11 @@ def test_hospital_records(shared):
     assert (contract.group.column, contract.ids) == ("patient_nbr", ("encounter_id",))
     kinds = {feature.name: feature.kind for feature in contract.features}
     assert (kinds["diag_1"], kinds["time_in_hospital"]) == ("category", "number")
+
+
+@pytest.mark.parametrize("form", ["blank_row_footer", "semicolon_decimal_comma", "two_row_header"])
+def test_dates_agree_with_the_workbooks_whether_day_or_month_comes_first(shared, form):
+    contract = load_contract("ctg")
+    times = read_table(shared / "ctg" / "forms" / f"raw_sheet_{form}.csv", contract).time
+    assert times.equals(read_table(shared / "ctg" / "CTG.xls", contract).time)
+    assert str(times[0]) == "1996-12-01 00:00:00"

@@ -4,17 +4,16 @@ from dataclasses import dataclass
 
 from ..errors import DataError
 
-MAX_BYTES, MAX_ROWS, MAX_CELLS = 2_000_000_000, 10_000_000, 500_000_000
 MAX_CLASSES = 100
 
 
 @dataclass(frozen=True)
 class Limits:
-    bytes: int = MAX_BYTES
+    bytes: int = 2_000_000_000
     """Of a file, and of what it unpacks to."""
-    rows: int = MAX_ROWS
+    rows: int = 10_000_000
     columns: int = 5_000
-    cells: int = MAX_CELLS
+    cells: int = 500_000_000
 
     def check_bytes(self, size: int) -> None:
         _check(size, self.bytes, "bytes, packed or unpacked", "Split it, or leave out rows or columns")
@@ -26,7 +25,7 @@ class Limits:
 
 
 DEFAULT_LIMITS = Limits()
-check_bytes = DEFAULT_LIMITS.check_bytes  # TODO: goes once traces.py uses DEFAULT_LIMITS
+check_bytes = DEFAULT_LIMITS.check_bytes
 
 
 def check_classes(classes: int) -> None:
