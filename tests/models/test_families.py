@@ -14,6 +14,9 @@ from evenfold.models.families import FAMILIES
 from evenfold.models.member import Recipe, fit_member
 from evenfold.models.resampling import resample, thin_large_classes
 
+# One test row has a level that training never saw.
+pytestmark = pytest.mark.filterwarnings("ignore:The model has no ground for 1 of")
+
 
 def fitted_and_scored(classes=3, least=0.65, **tune):
     train, test = made_table(0, 50), made_table(1, 50)
