@@ -11,6 +11,7 @@ from ..data.numerals import read_numbers
 from ..errors import DataError
 from ..traces.events import contractions
 from ..traces.trace import HZ, RATES, check_length
+from .notes import numbered
 from .raw_table import RawTable
 
 _UNITS = {r"ms|msecs?|millis(econds?)?": 0.001, r"min|mins|minutes?": 60, r"h|hours?": 3600, r"s|secs?|seconds?": 1}
@@ -50,13 +51,15 @@ def sampling_of(
     rows = np.flatnonzero(np.isfinite(seconds))
     if len(rows) < max(2, len(seconds) / 2):
         raise DataError(f"{name} does not hold times, so the sampling rate is unknown. Give seconds, or hh:mm:ss.")
+    untimed = raw.rows[~np.isfinite(seconds)]
+    notes = [f"Left out {numbered(untimed, 5)}: no time."] if len(untimed) else []
     if (np.diff(seconds[rows]) <= 0).all():  # newest first
         rows = rows[::-1]
     seconds = seconds[rows]
     if len(back := np.flatnonzero(np.diff(seconds) < 0)):
         raise DataError(f"{name} goes back in time in row {raw.rows[rows[back[0] + 1]]}. Give one recording in order.")
 
-    first, notes = float(seconds[0]), []
+    first = float(seconds[0])
     seconds = _spread(seconds - first)
     rate = _rate_of(name, seconds)
     if rate == 1 and stated:  # the column counts the samples

@@ -134,7 +134,7 @@ def _read_table(path: Path, stated: float | None, sheet: str | None, limits: Lim
             "time,FHR,UC, and give the heart rate in bpm, not in raw units such as hundredths."
         ) from None
     raw.drop(np.flatnonzero(np.isin(raw.rows, list(raw.misshapen))), "too few or too many fields")
-    mark, notes = decimal_mark(raw.columns), list[str]()
+    mark, notes = decimal_mark(raw.columns), [note.sentence() for note in raw.notes if note.kind == "left_out"]
     signals = [
         _samples(raw, j, mark, notes) if _is_named(header, HEART + UTERUS) else np.empty(0)
         for j, header in enumerate(raw.headers)
