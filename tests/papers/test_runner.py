@@ -4,7 +4,7 @@ import sys
 import pytest
 from support import Folder
 
-from evenfold.commands.projects import init
+from evenfold.commands.init import init
 from evenfold.errors import DataError
 from evenfold.papers import runner
 from evenfold.papers.protocol import PROTOCOLS, Paper, load_papers

@@ -34,9 +34,9 @@ def init(
     ] = None,
 ) -> None:
     """Make a new project."""
-    from ..commands import projects
+    from ..commands.init import init as make_project
 
-    said = projects.init(
+    said = make_project(
         folder,
         data,
         contract,
@@ -74,9 +74,9 @@ def check(
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def run(context: typer.Context) -> None:
     """Run the pipeline. This is `dvc repro`, and takes its arguments."""
-    from ..commands import projects
+    from ..commands.run import run as run_pipeline
 
-    projects.run(here(), context.args)
+    run_pipeline(here(), context.args)
 
 
 @app.command()

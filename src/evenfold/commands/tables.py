@@ -75,6 +75,8 @@ class NewTable:
     contract_text: str
     outer_folds: int | None
     """Where a class is too small for the usual number."""
+    families: list[str] | None
+    """Where the table calls for others than the default ones."""
     summary: list[str]
 
 
@@ -106,7 +108,14 @@ def describe_new_table(source: Source, contract_name: str | None, **roles: Any) 
             f"{_smallest(sizes)}, so split.outer_folds is {folds} and its recall will say little. {_leave_out(sizes)}."
         )
     slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:100] or "model"
-    return NewTable(slug, text, folds, summary(table, contract, grouping, [*questions, *audit(table, contract)]))
+    families = None
+    if contract.measures and contract.label.ordered:
+        from ..profiling.traces import trace_families  # slow to import
+
+        families = trace_families(contract)
+    return NewTable(
+        slug, text, folds, families, summary(table, contract, grouping, [*questions, *audit(table, contract)])
+    )
 
 
 def _grouping(table: Table, contract: Contract, independent: bool) -> Grouping:

@@ -20,7 +20,7 @@ def audit(table: Table, contract: Contract) -> list[str]:
     """Findings as sentences, each with why it matters and what to do. They go into the report, so quote no cell."""
     return [
         *_urgency(contract),
-        *_leaks(table),
+        *_leaks(table, contract),
         *_subjects(table, contract),
         *_identifiers(table, contract),
         *_copies(table),
@@ -37,11 +37,12 @@ def _urgency(contract: Contract) -> list[str]:
     ]
 
 
-def _leaks(table: Table) -> list[str]:
+def _leaks(table: Table, contract: Contract) -> list[str]:
     if table.label is None or table.label.nunique() < 2:
         return []
     known = table.label.notna()
-    features = table.features if known.all() else table.features[known]
+    features = table.features.drop(columns=contract.measures)  # taken from the trace, so never made from the label
+    features = features if known.all() else features[known]
     return [
         f"{leak}. A high score may come from there. If it is only known once the label is, move it from `features` "
         "to `never` in the contract."

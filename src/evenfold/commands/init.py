@@ -1,24 +1,17 @@
-"""Making a project, and running its pipeline."""
+"""`evenfold init`: making a project."""
 
-import fcntl
-import io
-import logging
-import os
 import shutil
 import subprocess
-import sys
-from collections.abc import Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from ..config import PARAMS_FILE
 from ..errors import SettingsError
-from ..project import Project
 from ..template import TEMPLATE
+from .git import git_ignores, in_git
 
 COPIED = (PARAMS_FILE, "dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore", "pipelines/stage.py")
 
@@ -69,6 +62,7 @@ def init(
         ("data", "traces"): traces and str(traces.resolve()),
         ("data", "trace_rate"): rate,
         ("split", "outer_folds"): table.outer_folds,
+        ("tune", "families"): table.families,
         ("register", "name"): None if table.name == "ctg" else table.name,
     }
     _write(folder, {contract_file: table.contract_text}, {key: value for key, value in settings.items() if value})
@@ -81,12 +75,13 @@ def _init_example(folder: Path, name: str) -> list[str]:
         _write(folder, {contract_file: (TEMPLATE / contract_file).read_text(encoding="utf-8")}, {})
         return []
 
-    from ..profiling.traces import example_contract
+    from ..profiling.traces import example_contract, trace_families
 
     contract = example_contract(name)
     settings = {
         ("data", "source"): f"example:{name}",
         ("data", "contract"): contract_file,
+        ("tune", "families"): trace_families(contract),
         ("register", "name"): f"trace-{name}",
     }
     metric = {("tune", "metric"): "roc_auc"} if name == "acidosis" else {}
@@ -105,56 +100,7 @@ def _write(folder: Path, files: dict[str, str], settings: dict[tuple[str, str], 
     for (section, key), value in settings.items():
         params[section][key] = DoubleQuotedScalarString(value) if isinstance(value, str) else value
     yaml.dump(params, folder / PARAMS_FILE)
-    if shutil.which("git") and (not _in_git(folder) or _git_ignores(folder, "dvc.yaml")):
+    if shutil.which("git") and (not in_git(folder) or git_ignores(folder, "dvc.yaml")):
         # `dvc exp` needs a commit. Where git has no name for the user, the project works without one.
         for step in (["init"], ["add", "--", *COPIED, *files], ["commit", "-m", "Start an Evenfold project"]):
             subprocess.run(["git", *step], cwd=folder, capture_output=True)
-
-
-def run(project: Project, arguments: Sequence[str]) -> NoReturn:
-    _ = project.settings  # a typo is refused before DVC starts
-    from dvc.cli import main as dvc
-
-    _wait_for_turn(project.work("run.lock"))
-    if ignored := _git_ignores(project.root, "dvc.yaml", "dvc.lock"):
-        print(
-            f"Git ignores {ignored[0]} here, so DVC runs without git. To use `dvc exp`, stop ignoring it.", flush=True
-        )
-    local = project.root / ".dvc" / "config.local"
-    without_git = bool(ignored) or not _in_git(project.root)
-    if without_git != (local.exists() and "no_scm = true" in local.read_text()):
-        dvc(["config", "--local", *(["core.no_scm", "true"] if without_git else ["--unset", "core.no_scm"])])
-    # The stages find this environment even if it is not activated.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-    # A run ends on its own summary, and not on DVC's advice about its lock file, staging and pushing.
-    for logger in ("dvc.dvcfile", "dvc.repo.scm_context"):
-        logging.getLogger(logger).setLevel(logging.WARNING)
-    with redirect_stdout(_NoPushAdvice(io.FileIO(sys.stdout.fileno(), "w", closefd=False), write_through=True)):
-        sys.exit(dvc(["repro", *arguments]))
-
-
-class _NoPushAdvice(io.TextIOWrapper):
-    def write(self, text: str) -> int:
-        return len(text) if text.startswith("Use `dvc push`") else super().write(text)
-
-
-def _wait_for_turn(path: Path) -> None:
-    """DVC fails when another run holds its files. This lock ends with the process."""
-    path.parent.mkdir(exist_ok=True)
-    lock = os.open(path, os.O_CREAT | os.O_RDWR, 0o666)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        print("Waiting for another run in this project to finish.", flush=True)
-        fcntl.flock(lock, fcntl.LOCK_EX)
-
-
-def _in_git(folder: Path) -> bool:
-    return any((parent / ".git").exists() for parent in (folder.resolve(), *folder.resolve().parents))
-
-
-def _git_ignores(folder: Path, *names: str) -> list[str]:
-    if not shutil.which("git"):
-        return []
-    asked = subprocess.run(["git", "check-ignore", "--no-index", *names], cwd=folder, capture_output=True, text=True)
-    return asked.stdout.split()
