@@ -23,7 +23,8 @@ from .workbooks import read_workbook
 _STARTS = {b"PK\x03\x04": "zip", b"\xd0\xcf\x11\xe0": "xls", b"PAR1": "Parquet"}
 _ARFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%.*\n)*+@relation\s", re.IGNORECASE)
 _TEXTS = (pa.string(), pa.large_string(), pa.binary())
-_DAMAGED = (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException)
+# zipfile raises RuntimeError for a locked archive, or a kind of it for an unknown packing.
+_DAMAGED = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, pa.ArrowException)
 
 
 def read_sheets(source: Source) -> list[Sheet]:

@@ -25,7 +25,6 @@ class Limits:
 
 
 DEFAULT_LIMITS = Limits()
-check_bytes = DEFAULT_LIMITS.check_bytes
 
 
 def check_classes(classes: int) -> None:

@@ -66,6 +66,6 @@ class Source:
             )
 
 
-def damaged(error: Exception) -> DataError:
+def damaged(error: Exception | str) -> DataError:
     cause = " ".join(str(error).split())[:200]
     return DataError(f"The file is damaged, locked or not a table ({cause}). Save it again.")

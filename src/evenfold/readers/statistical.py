@@ -6,6 +6,7 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..errors import DataError
 from .delimited import scan_text
 from .raw_table import replaced
 from .sheet import Sheet, typed_sheet
@@ -66,6 +67,9 @@ def read_arff(source: Source) -> Sheet:
             for row in content["data"]:
                 rows.append(row)
                 source.check_shape(len(rows), len(names))
-        except arff.ArffException as error:
-            raise damaged(error) from None
+        except (DataError, UnicodeError):
+            raise
+        except (arff.ArffException, ValueError) as error:  # The library's own messages can fail to format.
+            line = f" in line {error.line}" if isinstance(error, arff.ArffException) else ""
+            raise damaged(f"{type(error).__name__}{line}") from None
     return typed_sheet(pa.table([[row[j] for row in rows] for j in range(len(names))], names), "ARFF")

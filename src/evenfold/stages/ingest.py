@@ -182,6 +182,9 @@ def _rows(table: Table, parts: dict[str, Table], trained_on: int) -> pd.DataFram
         "time": table.time,
         "site": table.site,
     }
-    if len(next(iter(parts.values())).rows) < trained_on:
-        columns["file"] = np.repeat(list(parts), [len(part.rows) for part in parts.values()])
+    files = np.repeat(np.array(list(parts), object), [len(part.rows) for part in parts.values()])
+    if files[0] != files[trained_on - 1]:
+        columns["file"] = files
+    if _LOG in parts:
+        columns["logged"] = files == _LOG
     return pd.DataFrame({name: column for name, column in columns.items() if column is not None})
