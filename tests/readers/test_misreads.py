@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from evenfold.data.cells import check_columns
@@ -219,6 +219,7 @@ _SPELT = st.builds(
         optional={"missing": st.just(["-999", "high"]), "decimals": st.just(1)},
     ),
 )
+@example(cells=["1,234-"], keys={"remarks": True})
 def test_a_file_and_a_request_agree_on_every_cell(cells, keys):
     under = contract({"name": "x", "possible": [-19e3, 19]} | keys, "one")
     frame = pd.DataFrame({"x": cells, "one": 1.5})

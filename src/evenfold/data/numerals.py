@@ -138,6 +138,7 @@ def read_numbers(
     values = np.full(len(cells), np.nan)
     result = Numbers(values)
     left = cells.is_valid().to_numpy(zero_copy_only=False)
+    text = pd.Series([], dtype="str")
     if kind == pa.string():
         written = _series(cells)
         text = _respelt(written, feature)
@@ -165,7 +166,7 @@ def read_numbers(
         try:
             values[code] = np.nan if feature.is_missing(str(cell)) else number_of(cell, feature.unit)
         except ValueError as error:
-            cause = _cause(cell.strip()) if isinstance(cell, str) else None
+            cause = _cause(text.array[code]) if kind == pa.string() else None
             if cause or not (feature.remarks and isinstance(cell, str)):
                 faults[code] = cause or str(error)
                 result.unreadable.append(str(cell).strip())

@@ -22,7 +22,7 @@ class Ingested:
     contract: Contract
     features: pd.DataFrame
     rows: pd.DataFrame
-    """label (a code), file_row, held_out (from the test file) and, where they apply, group, time, site, file and logged."""
+    """label (a code), file_row, held_out (from the test file) and perhaps group, time, site, file and logged."""
 
     @property
     def labels(self) -> np.ndarray:
