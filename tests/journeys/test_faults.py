@@ -39,7 +39,7 @@ def test_register_survives_a_kill_after_each_of_its_steps(project):
     for step in [
         "_upgrade_db",
         "set_terminated",
-        "log_model_artifacts",
+        "finalize_logged_model",
         "create_model_version",
         "set_model_version_tag",
         "set_registered_model_tag",

@@ -40,6 +40,7 @@ def test_a_recalibrated_version_recovers_states_what_holds_and_is_not_undone(her
 
     assert "adaptation would be lost" in here.retrain(seed=1)
     versions.rollback(here.project)
+    here.folder.set({"seed": 0})
     assert "The model is not new. Version 2 is no longer the champion" in recalibrated(here, table)
 
 
@@ -47,7 +48,7 @@ def test_a_recalibrated_version_recovers_states_what_holds_and_is_not_undone(her
     ("table", "words"),
     [
         (elsewhere(1, 500).drop(columns="state"), "needs the true classes"),
-        (elsewhere(1, 500).head(100), "critical has 2"),
+        (elsewhere(1, 500).head(100), "unwell has 4"),
         (made_table(), "No row is left"),
     ],
 )

@@ -5,8 +5,8 @@ import shutil
 from datetime import UTC, datetime
 
 import pytest
-from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
 from support import registry_of
 
 from evenfold.commands import versions
@@ -83,13 +83,13 @@ def test_a_cut_or_lost_file_is_named_and_the_advice_repairs_it(here, name):
         assert len(registry.versions()) == 1
 
 
-@pytest.mark.parametrize("call", ["list_logged_model_artifacts", "download_artifacts"])
+@pytest.mark.parametrize("call", ["list_artifacts", "download_artifacts"])
 def test_an_outage_of_the_artifact_store_is_no_loss_and_no_verdict(here, monkeypatch, call):
     def unavailable(*_, **__):
         raise MlflowException("too many 503 error responses")
 
     with monkeypatch.context() as patched, pytest.raises(RegistryError, match=r"artifact store failed.*503"):
-        patched.setattr(MlflowClient, call, unavailable)
+        patched.setattr(LocalArtifactRepository, call, unavailable)
         here.retrain(**WEAK)
     with here.registry() as registry:
         assert Judgement.of(registry.version("2")) is None

@@ -35,9 +35,8 @@ from ..tracking.runs import RunLog
 from ..tracking.standing import Standing, reign
 from ..tracking.stored_model import DATA
 from ..tracking.version_files import save_evidence
-from .comparing import NewFile, Version, subgroups_of
+from .comparing import NewFile, Version, subgroups_of, unseen_rows
 from .recalibrate_folds import Recalibration
-from .validate import _unseen as unseen_rows
 from .versions import REPORTS, announce
 
 REPORT = REPORTS[1]

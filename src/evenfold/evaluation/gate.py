@@ -71,10 +71,10 @@ def contest(challenger: Entrant, champion: Entrant, rows: Rows, ask: Ask, floors
     verdict = judged(defence.predictions.tested) or held(TOO_FEW)
     if not verdict.promote and _knows_by_heart(champion, rows, defence):
         doubt = "The champion may know the new rows by heart: its own have left the table, and may be back as these."
-        verdict = judged(~defence.new) or held(f"{TOO_FEW} {doubt}")
+        verdict = judged(~defence.new) or _with_doubt(verdict, doubt)
     if not verdict.promote and ours.scheme != theirs.scheme:
         harder = f"It was tested {TESTED[ours.scheme]}, which is harder than the champion's random folds."
-        return held(f"{verdict.reason.removesuffix(BY_HAND).strip()} {harder}", verdict.comparison)
+        return _with_doubt(verdict, harder)
     return verdict
 
 
@@ -134,6 +134,10 @@ def _judge(paired: Paired, challenger: Entrant, champion: Entrant, floors: Mappi
     if gain == 0:
         reason += " A tie keeps the champion. To serve a changed contract or setting, use `evenfold promote`."
     return Verdict(False, reason, figures)
+
+
+def _with_doubt(verdict: Verdict, doubt: str) -> Verdict:
+    return held(f"{verdict.reason.removesuffix(BY_HAND).strip()} {doubt}", verdict.comparison)
 
 
 def _beside(paired: Paired, scorer: Scorer) -> str:

@@ -23,7 +23,7 @@ from ..tracking.publishing import publish, score_tags
 from ..tracking.registry import Registry
 from ..tracking.runs import RunLog, log_search
 from ..tracking.standing import Judgement, Standing, reign
-from ..tracking.store import artifact_store, open_store
+from ..tracking.store import open_store
 from ..tracking.stored_model import REPORT, read_card
 from ..tracking.version_files import Damaged, VersionFiles, save_evidence
 from .challenger import Challenger
@@ -76,7 +76,7 @@ def _log(log: RunLog, challenger: Challenger) -> str:
 def _register(registry: Registry, log: RunLog, run: str, challenger: Challenger) -> tuple[Standing, str]:
     """Where the model's version stands, and any news of it."""
     twins = (VersionFiles(log.store, version) for version in registry.versions(log.tags["model_id"]))
-    if known := next((files for files in twins if files.location()), None):
+    if known := next((files for files in twins if files.of_model()), None):
         number, news = str(known.version.version), f"The model is not new. {_refresh(registry, known, challenger)}"
     else:
         save_evidence(log.store, run, challenger.entrant.evidence)
@@ -104,6 +104,8 @@ def _built(challenger: Challenger) -> Iterator[Path]:
 def _refresh(registry: Registry, files: VersionFiles, challenger: Challenger) -> str:
     """Write a known version's damaged files again, and let it state this run's figures: it has only one interval."""
     number, judged, news = str(files.version.version), Judgement.of(files.version), ""
+    stored = files.of_model()
+    assert stored
     try:
         files.evidence()
         with tempfile.TemporaryDirectory() as scratch:
@@ -113,8 +115,8 @@ def _refresh(registry: Registry, files: VersionFiles, challenger: Challenger) ->
             stamp(registry, number, challenger.report, judged, card.model_copy(update={"metrics": challenger.metrics}))
     except Damaged:
         save_evidence(files.store, str(files.version.run_id), challenger.entrant.evidence)
-        with _built(challenger) as folder, artifact_store():
-            files.store.client.log_model_artifacts(files.logged_id, str(folder))
+        with _built(challenger) as folder:
+            stored.upload(folder)
         stamp(registry, number, challenger.report, judged)
         news = "Its stored files were incomplete, and have been written again. "
     for key, value in score_tags(challenger.metrics).items() - files.version.tags.items():

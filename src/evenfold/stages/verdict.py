@@ -8,11 +8,11 @@ from ..errors import RegistryError
 from ..evaluation import gate
 from ..evaluation.gate import Verdict
 from ..report.verdict import with_verdict
+from ..tracking.artifacts import Outage
 from ..tracking.card import Card
 from ..tracking.history import HIDDEN
 from ..tracking.registry import Registry
 from ..tracking.standing import Judgement
-from ..tracking.store import Outage
 from ..tracking.stored_model import CARD, REPORT, STAMP
 
 Judge = Callable[[str | None], Verdict]

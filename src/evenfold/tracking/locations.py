@@ -8,8 +8,8 @@ from ..errors import RegistryError
 
 ARTIFACTS = "mlruns"
 # Read once: MLflow writes these variables too, whenever a URI is set.
-TEAM_URI = os.environ.get("MLFLOW_TRACKING_URI")
-REGISTRY_URI = os.environ.get("MLFLOW_REGISTRY_URI")
+TEAM_URIS = {name: uri for name in ("MLFLOW_TRACKING_URI", "MLFLOW_REGISTRY_URI") if (uri := os.environ.get(name))}
+TEAM_URI, REGISTRY_URI = TEAM_URIS.get("MLFLOW_TRACKING_URI"), TEAM_URIS.get("MLFLOW_REGISTRY_URI")
 ARTIFACT_ROOT = os.environ.get("MLFLOW_DEFAULT_ARTIFACT_ROOT")
 
 

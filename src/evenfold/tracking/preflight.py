@@ -2,7 +2,7 @@
 
 from ..files import read_json
 from ..project import DEMO_SUFFIX, Project
-from .locations import ARTIFACT_ROOT, REGISTRY_URI, TEAM_URI
+from .locations import ARTIFACT_ROOT, TEAM_URIS
 
 
 def model_name(project: Project) -> str:
@@ -12,7 +12,7 @@ def model_name(project: Project) -> str:
 
 
 def check_store(project: Project) -> None:
-    if TEAM_URI or REGISTRY_URI or ARTIFACT_ROOT:
+    if TEAM_URIS or ARTIFACT_ROOT:
         from .store import open_store
 
         with open_store(project.home, create=True) as store:

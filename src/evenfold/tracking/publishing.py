@@ -14,7 +14,6 @@ from .history import HIDDEN, PREFIX
 from .registry import Registry
 from .runs import RunLog
 from .standing import Standing, reign
-from .store import artifact_store
 from .version_files import Damaged, VersionFiles, unless_absent
 
 REPORT = "report.html"
@@ -78,9 +77,8 @@ def _publish_version(registry: Registry, version: ModelVersion, standing: Standi
             client.set_tag(run.info.run_id, key, str(value))
         with tempfile.TemporaryDirectory() as scratch, suppress(Damaged):
             report = files.of_run(REPORT, Path(scratch)).read_text(encoding="utf-8", errors="replace")
-            with artifact_store():
-                client.log_text(run.info.run_id, standing.written_into(report), REPORT)
-    if files.location():  # or the UI calls the logged model "Not registered"
+            registry.store.artifacts(run.info.artifact_uri).write({REPORT: standing.written_into(report)})
+    if files.of_model():  # or the UI calls the logged model "Not registered"
         listed = json.dumps([{"name": registry.name, "version": int(number)}])
         client.set_logged_model_tags(files.logged_id, {"mlflow.modelVersions": listed})
     own = [f"**{standing.role.capitalize()}**", *scores_of(version)]

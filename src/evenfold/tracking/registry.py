@@ -21,7 +21,7 @@ from ..files import write_text
 from ..project import DEMO_SUFFIX, Project
 from .history import HIDDEN, PREFIX, Move, line_of_champions, moves_in
 from .standing import Standing, reign
-from .store import Store, artifact_store, open_store
+from .store import Store, open_store
 from .stored_model import REPORT, Cut, StoredModel
 from .version_files import VersionFiles, unless_absent
 
@@ -95,8 +95,7 @@ class Registry:
             client.create_registered_model(self.name)
         # A registered model's name may hold a dot, but not a logged one's.
         logged = client.create_logged_model(client.get_run(run).info.experiment_id, self.name.replace(".", "-"), run)
-        with artifact_store():
-            client.log_model_artifacts(logged.model_id, str(folder))
+        self.store.artifacts(logged.artifact_location).upload(folder)
         client.finalize_logged_model(logged.model_id, "READY")
         client.log_outputs(run, [LoggedModelOutput(logged.model_id, 0)])
         # A registry of its own does not know the tracking store's logged models.

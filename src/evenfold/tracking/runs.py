@@ -13,7 +13,7 @@ from mlflow.entities import Metric, Param
 
 from ..search.scorers import SCORERS
 from .lineage import COMMIT, git_tags
-from .store import Store, artifact_store
+from .store import Store
 
 STATUS = {"complete": "FINISHED", "pruned": "KILLED", "failed": "FAILED"}
 
@@ -40,8 +40,7 @@ class RunLog:
         self.store.client.log_batch(run, points, [Param(key, str(value)) for key, value in _flatten(params)])
 
     def report(self, run: str, html: str) -> None:
-        with artifact_store():
-            self.store.client.log_text(run, html, "report.html")
+        self.store.artifacts_of_run(run).write({"report.html": html})
 
     def end(self, run: str, status: str = "FINISHED", at: float | None = None) -> None:
         self.store.client.set_terminated(run, status, _milliseconds(at) if at else None)

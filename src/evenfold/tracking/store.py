@@ -1,10 +1,8 @@
 """The MLflow store: `mlflow.db` in the project, or the one that MLFLOW_TRACKING_URI names."""
 
-import errno
 import logging
 import os
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,12 +11,11 @@ from pathlib import Path
 import mlflow
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
-from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from sqlalchemy.exc import SQLAlchemyError
 
-from ..errors import EvenfoldError, RegistryError
 from . import embedded
-from .locations import REGISTRY_URI, TEAM_URI, anchored, artifact_root, without_password
+from .artifacts import KEPT, Artifacts, Outage, cause_of
+from .locations import REGISTRY_URI, TEAM_URI, TEAM_URIS, anchored, artifact_root, without_password
 
 # MLflow's own defaults keep trying a dead server for minutes.
 PROMPT_FAILURE = {
@@ -31,11 +28,6 @@ PROMPT_FAILURE = {
 # The first marks the experiments whose paths follow a moved project; the second tells the UI what they hold.
 TAGS = {"evenfold": "true", "mlflow.experimentKind": "custom_model_development"}
 EXTRAS = {"boto3": "s3", "botocore": "s3", "psycopg2": "postgres"}
-KEPT = "then run again; a finished search is kept."
-
-
-class Outage(RegistryError):
-    """The store failed this time. That says nothing about what it holds."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +53,13 @@ class Store:
         """Ask the registry, and write a file where this experiment keeps its artifacts."""
         self.client.search_registered_models(max_results=1)
         location = self.client.get_experiment(self.experiment_id(name)).artifact_location
-        with tempfile.TemporaryDirectory() as scratch, artifact_store():
-            (probe := Path(scratch, "write-check.txt")).write_text("Evenfold can write here.\n")
-            get_artifact_repository(location).log_artifact(str(probe))
+        self.artifacts(location).write({"write-check.txt": "Evenfold can write here.\n"})
+
+    def artifacts(self, location: str) -> Artifacts:
+        return Artifacts(location, self.uri)
+
+    def artifacts_of_run(self, run: str) -> Artifacts:
+        return self.artifacts(self.client.get_run(run).info.artifact_uri)
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -96,31 +92,8 @@ def open_store(home: Path, create: bool = False) -> Iterator[Store]:
         raise Outage(f"The store needs {error.name}: pip install 'evenfold[{EXTRAS[error.name]}]'") from error
 
 
-@contextmanager
-def artifact_store() -> Iterator[None]:
-    """Around each transfer of files, since every kind of artifact store fails with errors of its own."""
-    try:
-        yield
-    except (EvenfoldError, ModuleNotFoundError):
-        raise
-    except Exception as error:
-        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-            raise
-        raise Outage(f"The artifact store failed: {_cause(error)}. Check it, {KEPT}") from error
-
-
 def _explain(error: Exception) -> str:
-    named = {"MLFLOW_TRACKING_URI": TEAM_URI, "MLFLOW_REGISTRY_URI": REGISTRY_URI}
-    if not (places := {name: without_password(uri) for name, uri in named.items() if uri}):
-        return f"The store {embedded.DATABASE} failed: {_cause(error)}"
-    stores, variables = " or ".join(places.values()), " and ".join(places)
-    return f"The store {stores} failed: {_cause(error)}. Check it and {variables}, {KEPT}"
-
-
-def _cause(error: Exception) -> str:
-    text = " ".join(str(error).split("\n[SQL")[0].split())
-    for uri in filter(None, (TEAM_URI, REGISTRY_URI)):
-        text = text.replace(uri.rstrip("/"), without_password(uri))
-    if "too many 503" in text:
-        return "it is unavailable (503)"
-    return "it does not answer" if "Max retries exceeded" in text or "timeout" in text else text[:300].rstrip(".")
+    if not TEAM_URIS:
+        return f"The store {embedded.DATABASE} failed: {cause_of(error)}"
+    stores = " or ".join(map(without_password, TEAM_URIS.values()))
+    return f"The store {stores} failed: {cause_of(error)}. Check it and {' and '.join(TEAM_URIS)}, {KEPT}"

@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from mlflow.artifacts import download_artifacts
 from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
 
 from ..errors import RegistryError
 from ..evaluation.evidence import Evidence
-from ..files import write_text
 from . import evidence
+from .artifacts import Artifacts
 from .history import unhidden
-from .store import Store, artifact_store
+from .store import Store
 from .stored_model import damaged_file
 
 
@@ -35,33 +34,29 @@ class VersionFiles:
         """Of MLflow's logged model, which holds the folder."""
         return unhidden(self.version.tags).get("logged_model") or str(self.version.source).removeprefix("models:/")
 
-    def location(self) -> str | None:
+    def of_model(self) -> Artifacts | None:
+        """None if the logged model has been deleted."""
         logged = unless_absent(self.store.client.get_logged_model, self.logged_id)
-        return logged and logged.artifact_location
+        return logged and self.store.artifacts(logged.artifact_location)
 
     def download(self, into: Path) -> Path:
-        location = self.location()
-        with artifact_store():
-            if not (location and unless_absent(self.store.client.list_logged_model_artifacts, self.logged_id)):
-                raise self.damage("has lost its files")
-            folder = Path(download_artifacts(location, dst_path=str(into), tracking_uri=self.store.uri))
-        if name := damaged_file(folder, str(self.version.version)):
+        if not ((stored := self.of_model()) and stored.names()):
+            raise self.damage("has lost its files")
+        if name := damaged_file(folder := stored.download(into), str(self.version.version)):
             raise self.damage(f"has a damaged or missing {name}")
         return folder
 
     def write(self, texts: Mapping[str, str]) -> None:
-        """Replace files of the folder."""
-        with tempfile.TemporaryDirectory() as scratch, artifact_store():
-            for name, text in texts.items():
-                write_text(Path(scratch, name), text)
-            self.store.client.log_model_artifacts(self.logged_id, scratch)
+        """Replace files of the model's folder."""
+        if not (stored := self.of_model()):
+            raise self.damage("has lost its files")
+        stored.write(texts)
 
     def of_run(self, name: str, into: Path) -> Path:
-        client, run = self.store.client, str(self.version.run_id)
-        with artifact_store():
-            if name not in [file.path for file in unless_absent(client.list_artifacts, run) or ()]:
-                raise self.damage(f"has lost its {name}")
-            return Path(client.download_artifacts(run, name, str(into)))
+        stored = unless_absent(self.store.artifacts_of_run, str(self.version.run_id))
+        if not (stored and name in stored.names()):
+            raise self.damage(f"has lost its {name}")
+        return stored.download(into, name)
 
     def evidence(self) -> Evidence:
         with tempfile.TemporaryDirectory() as scratch:
@@ -79,9 +74,9 @@ class VersionFiles:
 
 
 def save_evidence(store: Store, run: str, found: Evidence) -> None:
-    with tempfile.TemporaryDirectory() as scratch, artifact_store():
+    with tempfile.TemporaryDirectory() as scratch:
         evidence.write_evidence(Path(scratch, evidence.FILE), found)
-        store.client.log_artifact(run, Path(scratch, evidence.FILE))
+        store.artifacts_of_run(run).upload(Path(scratch))
 
 
 def unless_absent(get: Callable[[str], Any], name: str) -> Any:
