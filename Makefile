@@ -23,7 +23,7 @@ lint: $(READY)
 install: $(READY)
 
 $(READY): requirements/dev.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11+ is needed: make PYTHON=...")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "Python 3.11 to 3.14 is needed: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	@echo "Installing the pinned versions. This takes a few minutes, once."
 	$(BIN)/python -m pip install --quiet --no-deps -r requirements/dev.txt -e .

@@ -9,7 +9,7 @@ RUN /opt/evenfold/bin/pip install --no-cache-dir --no-deps .
 FROM python:3.12-slim AS base
 # LightGBM needs OpenMP.
 RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/* \
-    && useradd --create-home --uid 1000 evenfold && install -d -o evenfold /project /artifacts
+    && useradd --create-home --uid 1000 evenfold && install -d -o evenfold /project /project/data/log /artifacts
 COPY --from=build /opt/evenfold /opt/evenfold
 ENV PATH=/opt/evenfold/bin:$PATH MLFLOW_DISABLE_TELEMETRY=true
 USER 1000

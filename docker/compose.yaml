@@ -42,7 +42,7 @@ services:
     environment:
       MLFLOW_TRACKING_URI: http://mlflow:5000
       EVENFOLD_TOKEN: ${EVENFOLD_TOKEN:?Choose a token for the server}
-    volumes: ["${EVENFOLD_PROJECT:-..}/params.yaml:/project/params.yaml:ro"]
+    volumes: ["${EVENFOLD_PROJECT:-..}/params.yaml:/project/params.yaml:ro", "log:/project/data/log"]
     ports: ["127.0.0.1:8000:8000"]
     depends_on:
       mlflow: {condition: service_healthy}
@@ -51,3 +51,4 @@ services:
 volumes:
   database:
   artifacts:
+  log:

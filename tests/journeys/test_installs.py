@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import httpx
@@ -11,6 +13,19 @@ import pytest
 from support import SMALL_SEARCH, Folder, free_port, made_table
 
 ROOT = Path(__file__).parents[2]
+UNDER_LOWEST = [
+    f"tests/{name}"
+    for name in (
+        "data",
+        "readers",
+        "traces",
+        "models/test_answers.py",
+        "evaluation/test_gate.py",
+        "tracking/test_pyfunc.py",
+        "tracking/test_recalibrate.py",
+        "web/test_app.py",
+    )
+]
 
 pytestmark = pytest.mark.installs
 
@@ -36,6 +51,22 @@ def test_a_wheel_and_a_git_url_both_reach_a_champion(tmp_path):
     assert reaches_a_champion("from wheel", "--data", "visits.csv", "--target", "state")
     here.call(tools / "pip", "install", "--quiet", "--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}")
     assert reaches_a_champion("from git")
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="the lowest versions have no wheels for later Pythons")
+def test_the_lowest_versions_that_are_allowed_work(tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    lowest = [requirement.replace(">=", "==") for requirement in project["dependencies"]]
+    for_tests = ["httpx", "hypothesis", "odfpy", "openpyxl", "polars", "psutil", "pytest", "pytest-xdist"]
+    tools = new_environment(tmp_path / "env", *lowest, *for_tests, ROOT)
+    # Old versions warn of one another's deprecations, which is no fault.
+    options = ["-q", "-n", "2", "-W", "ignore", "-p", "no:cacheprovider", "--basetemp", tmp_path / "tests"]
+    environment = os.environ | {"PYTHONWARNINGS": "ignore", "EVENFOLD_DATA": ""}
+    environment = {name: value for name, value in environment.items() if not name.startswith("PYTEST_")}
+    done = subprocess.run(
+        [tools / "pytest", *options, *UNDER_LOWEST], cwd=ROOT, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout
 
 
 def test_an_export_is_served_from_its_own_requirements(project, tmp_path):

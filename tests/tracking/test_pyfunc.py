@@ -114,6 +114,22 @@ def test_the_command_line_reads_the_category_none(folder, tmp_path):
     assert "ward: missing" not in (tmp_path / "answers.json").read_text()
 
 
+@pytest.mark.filterwarnings("ignore")  # scikit-learn's, about a class that is only predicted
+def test_mlflows_evaluator_counts_a_row_that_is_not_assessed_as_a_miss(model, tmp_path, monkeypatch):
+    import mlflow
+
+    rows = TABLE.assign(pulse=TABLE["pulse"].mask(TABLE.index < 45, 1e6))
+    scored = rows.assign(prediction=model.predict(rows)["prediction"].fillna("not assessed"))
+    monkeypatch.chdir(tmp_path)
+    mlflow.set_tracking_uri(f"sqlite:///{tmp_path / 'mlflow.db'}")
+    try:
+        result = mlflow.models.evaluate(data=scored, targets="state", predictions="prediction", model_type="classifier")
+    finally:
+        mlflow.set_tracking_uri(None)
+    assert result.metrics["accuracy_score"] == pytest.approx((scored["prediction"] == rows["state"]).mean())
+    assert 0.6 < result.metrics["accuracy_score"] <= 0.9
+
+
 def test_another_model_in_the_same_process_keeps_mlflows_checks(model):
     from mlflow import pyfunc
     from mlflow.exceptions import MlflowException

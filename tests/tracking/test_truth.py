@@ -36,11 +36,11 @@ def test_every_place_follows_the_champion(here, tmp_path):
         logged,
         listed,
         version.tags["verdict"],
-        run["verdict"],
         here.stages("register"),
     ):
         assert "Version 2 is the champion, chosen by hand on 20" in text and "was not promoted" not in text
-    assert run["standing"] == "champion" and version.description.startswith("**Champion**\n\nBalanced accuracy on")
+    assert (run["standing"], "held it back" in run["verdict"]) == ("champion", True)
+    assert version.description.startswith("Champion\n\nBalanced accuracy on")
     assert version.description.endswith("Shown to the ward.")
     assert record.description.startswith("The champion is version 2") and today <= record.description[45:55]
     assert all(key.startswith("mlflow.") for key in record.tags), "the UI would list the others above the versions"

@@ -5,12 +5,14 @@ import sys
 
 from ..project import Project
 from ..tracking.locations import without_password
+from ..tracking.publishing import publish
 from ..tracking.registry import open_registry
 from ..tracking.views import save_views
 
 
 def ui(project: Project, port: int, number: str | None) -> None:
-    with open_registry(project) as registry:
+    with open_registry(project) as registry, registry.store.lock():
+        publish(registry)  # the champion may have been moved in MLflow itself
         store, views = registry.store, save_views(registry, number)
     remote = store.uri.startswith("http")
     url = without_password(store.uri).rstrip("/") if remote else f"http://127.0.0.1:{port}"

@@ -69,6 +69,8 @@ def _log(log: RunLog, challenger: Challenger) -> str:
         table.contract,
         table.labels,
     )
+    if project.experiment:  # so that it stands beside the versions in the UI
+        log.store.client.set_tag(run, "standing", EXPERIMENT.role)
     log.end(run)
     return run
 

@@ -1,6 +1,7 @@
 """What MLflow's own UI says of the versions: tags, descriptions, links and reports."""
 
 import json
+import re
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,6 +19,7 @@ from .version_files import Damaged, VersionFiles, unless_absent
 
 REPORT = "report.html"
 LINK = f"{HIDDEN}link."
+OWN_PARAGRAPH = re.compile(r"Champion|Former champion|Not promoted|\[Report\]\(#/.*|.*: [\d.]+ \(95% interval .*")
 
 
 def score_tags(metrics: Mapping[str, Any]) -> dict[str, str]:
@@ -73,15 +75,15 @@ def _publish_version(registry: Registry, version: ModelVersion, standing: Standi
         links = {"report": _link(run.info.experiment_id, run.info.run_id)} | links
     if run and run.info.lifecycle_stage == "active":
         client.update_run(run.info.run_id, name=f"version {number}")
-        for key, value in {"version": number, "standing": standing.role, "verdict": standing}.items():
-            client.set_tag(run.info.run_id, key, str(value))
+        for key, value in {"version": number, "standing": standing.role, "verdict": standing.reason}.items():
+            client.set_tag(run.info.run_id, key, value)
         with tempfile.TemporaryDirectory() as scratch, suppress(Damaged):
             report = files.of_run(REPORT, Path(scratch)).read_text(encoding="utf-8", errors="replace")
             registry.store.artifacts(run.info.artifact_uri).write({REPORT: standing.written_into(report)})
     if files.of_model():  # or the UI calls the logged model "Not registered"
         listed = json.dumps([{"name": registry.name, "version": int(number)}])
         client.set_logged_model_tags(files.logged_id, {"mlflow.modelVersions": listed})
-    own = [f"**{standing.role.capitalize()}**", *scores_of(version)]
+    own = [standing.role.capitalize(), *scores_of(version)]
     own.append(" · ".join(f"[{kind.capitalize()}]({link})" for kind, link in links.items()))
     client.update_model_version(registry.name, number, _description(version, "\n\n".join(own)))
     registry.tag(number, "verdict", str(standing))
@@ -93,10 +95,8 @@ def _publish_version(registry: Registry, version: ModelVersion, standing: Standi
 
 def _description(version: ModelVersion, own: str) -> str:
     """Evenfold's paragraphs, and then those that a person has added."""
-    ours = ("**Champion**", "**Former champion**", "**Not promoted**", "[Report](#/")
     paragraphs = filter(None, (version.description or "").split("\n\n"))
-    added = [text for text in paragraphs if not text.startswith(ours) and "(95% interval " not in text]
-    return "\n\n".join([own, *added])
+    return "\n\n".join([own, *(text for text in paragraphs if not OWN_PARAGRAPH.fullmatch(text))])
 
 
 def _stamp(version: ModelVersion, standing: Standing) -> str:
