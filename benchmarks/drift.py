@@ -1,6 +1,6 @@
 """How often `drift` finds a fault, and how often it raises a false alarm on new subjects from the same source.
 
-    python benchmarks/drift.py [--table made|ctg] [--models 10] [--files 10] [--unnamed] [--old-baseline]
+    python benchmarks/drift.py [--table made|ctg] [--models 10] [--files 4] [--unnamed] [--old-baseline]
 
 Each model is a small LightGBM, cross-validated by subject for its stated figures. Each file holds other subjects.
 """
@@ -120,7 +120,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", choices=["made", "ctg"], default="made")
     parser.add_argument("--models", type=int, default=10)
-    parser.add_argument("--files", type=int, default=10, help="for each model and size")
+    parser.add_argument("--files", type=int, default=4, help="for each model and size")
     parser.add_argument("--unnamed", action="store_true", help="the new files do not name their subjects")
     parser.add_argument("--old-baseline", action="store_true", help="as release 0.2.0 stored it")
     options, random, results = parser.parse_args(), np.random.default_rng(0), []

@@ -156,6 +156,10 @@ def test_a_file_of_outcomes_that_cannot_be_trusted_changes_nothing(bare, text, c
     assert cases_of(bare).facts["outcome"].isna().all()
 
 
+def test_a_whole_number_is_one_id_however_it_travelled():
+    assert {case_id_of(cell) for cell in (17, 17.0, "17", " 17.0")} == {"17"} and case_id_of("017") == "017"
+
+
 @given(st.text() | st.integers() | st.floats() | st.booleans() | st.lists(st.integers()))
 def test_an_id_is_refused_or_is_printable_text_that_reads_back_as_itself(cell):
     try:

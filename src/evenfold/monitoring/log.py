@@ -1,6 +1,7 @@
 """The prediction log's database: SQLite in the project, or the one that EVENFOLD_LOG_URI names."""
 
 import os
+import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -51,7 +52,7 @@ def case_id_of(cell: Any) -> str | None:
         raise DataError(
             f"case_id = {shown(cell)} must be a whole number, or printable text of up to {LONGEST_CASE_ID} characters."
         )
-    return text or None
+    return re.sub(r"^(\d+)\.0$", r"\1", text) or None  # pandas writes 17.0 for 17 in a column with a gap
 
 
 class Log:
