@@ -1,4 +1,4 @@
-# What a table of CTG measurements must hold. docs/data.md explains each key.
+# What a table of CTG measurements must hold. docs/contracts.md explains each key.
 title: Fetal health from cardiotocography
 description: >-
   Measurements that SisPorto 2.0 takes from a stretch of a cardiotocogram. The labels are the consensus

@@ -128,7 +128,7 @@ def test_predict_keeps_order_and_ids_and_a_bad_row_costs_only_itself(project):
     table = made_table(3, patients=4).drop(columns="state").astype({"pulse": object})
     table.loc[0, "patient"], table.loc[2, "pulse"], table.loc[3, "ward"] = "=cmd()", "inf", "roof"
     table.to_csv(project.path / "new.csv", index=False, sep=";")
-    assert "1 rows cannot be scored (4)" in project.evenfold("predict", "new.csv", "-o", "out.csv", "--explain")
+    assert "Not readable: 1 row" in project.evenfold("predict", "new.csv", "-o", "out.csv", "--explain")
     scored = pd.read_csv(project.path / "out.csv")
     assert list(scored["patient"]) == ["'=cmd()", *table["patient"][1:]]
     assert list(scored.index[scored["prediction"].isna()]) == list(scored.index[scored["error"].notna()]) == [2]

@@ -36,7 +36,7 @@ def test_warnings_name_what_is_unusual(predictor, change, warnings):
 
 
 def test_a_category_in_another_letter_case_gets_the_same_answer(predictor):
-    assert predictor.answer(ROW | {"ward": ["ACUTE"]}) == predictor.answer(ROW | {"ward": ["acute"]})
+    assert predictor.answer(ROW | {"ward": ["ACUTE."]}) == predictor.answer(ROW | {"ward": ["acute"]})
     assert predictor.answer(ROW | {"ward": ["ACUTE"]}) != predictor.answer(ROW)
 
 

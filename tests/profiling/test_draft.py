@@ -210,3 +210,10 @@ def test_contract_of_frame():
     contract = contract_of_frame(pd.DataFrame({0: [1.5], "label": ["a"], "flag": [True]}), ["x", "y"])
     assert [(f.name, f.kind[0]) for f in contract.features] == [("0", "n"), ("label", "c"), ("flag", "c")]
     assert contract.label.column == "label_"
+
+
+def test_a_spreadsheets_day_numbers_are_dates_and_salaries_are_not(save):
+    contract, _ = infer_contract(
+        save(seen=44206 + RNG.integers(0, 400, ROWS), pay=RNG.integers(30_000, 60_000, ROWS)), "y"
+    )
+    assert contract.time.column == "seen" and contract.feature_names == ["weight", "town", "pay"]

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from ..data.letter_case import loosely
 from .encoding import Columns, Encoder, columns_of
 from .summaries import cluster_centres
 
@@ -39,7 +40,10 @@ class Profile:
     ) -> Self:
         numbers = features.drop(columns=list(encoder.codes))
         percentiles = numbers.quantile(np.linspace(0, 1, 101), interpolation="nearest")
-        seen = {name: frozenset(map(_checksum, features[name].dropna().unique())) for name in encoder.codes}
+        seen = {
+            name: frozenset(_checksum(loosely(level)) for level in features[name].dropna().unique())
+            for name in encoder.codes
+        }
         examples = {}
         for label, name in enumerate(classes):
             rows = features.iloc[np.flatnonzero(y == label)[:EXAMPLE_ROWS]]
@@ -58,7 +62,8 @@ class Profile:
         return np.array([q[[0, -1]] for q in self.quantiles.values()]).reshape(-1, 2).T
 
     def has_seen(self, name: str, level: str | None) -> bool:
-        return level is not None and _checksum(level) in self.seen[name]
+        # An estimator that 0.2.0 pickled set only letter case aside.
+        return level is not None and any(_checksum(form(level)) in self.seen[name] for form in (loosely, str.casefold))
 
     def oddities(self, columns: Columns) -> dict[int, dict[str, str]]:
         """By row and column: missing values, values outside the training range, unseen categories."""
@@ -80,7 +85,7 @@ class Profile:
 
 
 def _checksum(level: str) -> int:
-    return zlib.crc32(level.casefold().encode(errors="replace"))
+    return zlib.crc32(level.encode(errors="replace"))
 
 
 def _example(rows: pd.DataFrame, everyone: pd.DataFrame, encoder: Encoder) -> dict[str, Any]:

@@ -19,15 +19,18 @@ from ..readers.name_patterns import (
 _SAMPLE = 200
 _LONGEST_STUDY = np.timedelta64(30 * 365, "D")
 _FEWEST_ROWS_AT_A_SITE = 10
+# A spreadsheet's day numbers from 2000 to 2035. Hardly a measurement stays within so narrow a band of large numbers.
+_RECENT_SERIALS = (36_526, 49_310)
 _FLAGS = {"0", "1", "0.0", "1.0", "yes", "no", "y", "n", "true", "false"}
 
 
 def dates_in(name: str, cells: pd.Series) -> np.ndarray | None:
-    """A sample of a column's dates, if that is what it holds. Only a name makes dates of years or day numbers."""
+    """A sample of a column's dates, if that is what it holds. Only a name makes dates of years."""
     values = pd.Series(cells.dropna().unique())
     values = values.sample(min(_SAMPLE, len(values)), random_state=0)
     text = values.map("{:.0f}".format).astype("str") if cells.dtype.kind == "f" else values.astype("str")
-    if not (is_date_name(name) or is_year_name(name)):
+    serials = cells.dtype.kind == "f" and len(values) >= 10 and cells.dropna().between(*_RECENT_SERIALS).all()
+    if not (is_date_name(name) or is_year_name(name) or (serials and (values % 1 == 0).all())):
         text = text.mask(text.str.fullmatch(r"-?[\d.]{1,7}|\d+\.\d+|\D*") & ~text.str.contains(r"\..*\."))
     if text.count() <= 0.8 * len(text):
         return None
