@@ -106,6 +106,22 @@ def compare(urls, features):
     judge("mlflow models serve, time for one row over stock's", one["mlflow models serve"] / one["stock"], most=1.25)
 
 
+def cost_of_the_log(project, url, server, features):
+    """By the client's clock, and by the server's CPU time, which also counts the thread that writes."""
+    bodies = [body_of(features.sample(1, random_state=seed).assign(case_id=seed)) for seed in range(300)]
+    logging = f"http://127.0.0.1:{(port := free_port())}"
+    with project.running("evenfold", "serve", "--log", "--port", port, ready=f"{logging}/ping") as other:
+        seconds, spent = {url: [], logging: []}, Counter()
+        for _ in range(ROUNDS):
+            for address, process in ((url, server), (logging, psutil.Process(other.pid))):
+                client, before = Client(address), sum(process.cpu_times()[:2])
+                seconds[address] += [client.post(body)[0] for body in bodies]
+                time.sleep(0.4)  # for the last batch to be written
+                spent[address] += sum(process.cpu_times()[:2]) - before
+    print(f"With --log, the server's CPU time for one-row requests is {spent[logging] / spent[url]:.2f} times as much")
+    judge("median time of a request with --log over without", median(seconds[logging]) / median(seconds[url]), most=1.1)
+
+
 def upload_beside_requests(url, features):
     upload = features.sample(MOST_ROWS, replace=True, random_state=0).to_csv(index=False).encode()
     client, body = Client(url), body_of(features[:1])
@@ -221,6 +237,7 @@ def main():
             project.mlflow_serving(f"models:/{champion.name}@champion") as standard,
         ):
             compare({"stock": stock, "mlflow models serve": standard, "evenfold serve": url}, table.features)
+        cost_of_the_log(project, url, psutil.Process(server.pid), table.features)
         if options.load_seconds:
             load_test(url, psutil.Process(server.pid), project, other, table.features, options.load_seconds)
         upload_beside_requests(url, table.features)

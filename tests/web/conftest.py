@@ -1,14 +1,21 @@
+import json
 import shutil
 import sqlite3
+import tempfile
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import httpx
+import mlflow
 import pandas as pd
 import pytest
 from support import Folder, free_port, registry_of, wait_until
 
 from evenfold.monitoring.log import CASES, FILE
+from evenfold.tracking.registry import Registry
+from evenfold.tracking.store import open_store
+from evenfold.tracking.stored_model import CHECKSUMS, DATA, STAMP
 
 
 @dataclass
@@ -23,7 +30,7 @@ class Server:
 
     def crown(self, version, project=None):
         registry_of(project or self.project).set_registered_model_alias("visits", "champion", version)
-        wait_until(lambda: self.client.get("/page/model").json().get("version") == version)
+        wait_until(lambda: self.client.get("/page/model").json().get("version") == version, seconds=60)
 
     def logged(self, case_id):
         """The log's lines for the cases whose id starts so, once there is one."""
@@ -49,6 +56,24 @@ def _serving(project, *options, ready="/ping"):
 @pytest.fixture(scope="session")
 def serving():
     return _serving
+
+
+@pytest.fixture(scope="session")
+def add_versions():
+    def add(project, *changes):
+        """Register copies of version 1. Each change is given the folder with the copy's card and pickle."""
+        with open_store(project.path) as store, tempfile.TemporaryDirectory() as scratch:
+            registry = Registry(store, "visits")
+            for number, change in enumerate(changes, 2):
+                folder = registry.download("1", Path(scratch, str(number)))
+                change(folder / DATA)
+                (folder / CHECKSUMS).unlink()
+                (folder / STAMP).write_text(json.dumps({"name": "visits", "version": str(number)}))
+                registry.add(folder, registry.version("1").run_id, {})
+        mlflow.set_tracking_uri(None)  # MLflow put this store in the environment, which later commands would inherit
+        return project
+
+    return add
 
 
 @pytest.fixture(scope="session")

@@ -8,13 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 import httpx
-import mlflow
 import pytest
 from playwright.sync_api import expect
 from support import Folder, registry_of, wait_until
-
-from evenfold.tracking.registry import Registry
-from evenfold.tracking.store import open_store
 
 TOKEN = "a long and random text"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -22,22 +18,17 @@ ROW = {"pulse": 80.5, "pressure": 110, "lactate": 2.5, "age": 50, "ward": "east"
 
 
 @pytest.fixture(scope="module")
-def team(trained, tmp_path_factory):
+def team(trained, tmp_path_factory, add_versions):
     """A project with version 1, a version 2 that calls itself the demo, and a damaged version 3."""
-    base = tmp_path_factory.mktemp("team")
-    project = trained.copy_to(base / "project")
-    with open_store(project.path) as store:
-        registry = Registry(store, "visits")
-        folder, run = registry.download("1", base / "model"), registry.version("1").run_id
-        card = json.loads((folder / "data/model/card.json").read_text())
+
+    def demo(folder):
+        card = json.loads((folder / "card.json").read_text())
         card["contract"]["title"] = card["contract"]["features"][0]["title"] = MARKUP
-        (folder / "data/model/card.json").write_text(json.dumps(card | {"demo": True}))
-        (folder / "data/model/report.html").write_text("The second report")
-        registry.add(folder, run, {})
-        (folder / "data/model/model.pkl").write_bytes(b"cut short")
-        registry.add(folder, run, {})
-    mlflow.set_tracking_uri(None)  # MLflow put this store in the environment, which later commands would inherit
-    return project
+        (folder / "card.json").write_text(json.dumps(card | {"demo": True}))
+        (folder / "report.html").write_text("The second report")
+
+    project = trained.copy_to(tmp_path_factory.mktemp("team") / "project")
+    return add_versions(project, demo, lambda folder: (folder / "model.pkl").write_bytes(b"cut short"))
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +105,7 @@ def test_a_damaged_version_or_a_failing_store_leaves_the_old_one_serving(team, g
     guarded.crown("1", team)
     with steady_requests(guarded) as all_get, closing(sqlite3.connect(team.path / "mlflow.db", timeout=30)) as store:
         registry_of(team).set_registered_model_alias("visits", "champion", "3")
-        wait_until(lambda: "does not load" in guarded.log())
+        wait_until(lambda: "damaged model.pkl" in guarded.log())
         assert version_of(guarded) == "1" and not following(guarded)
         guarded.crown("2", team)
         store.execute("ALTER TABLE registered_models RENAME TO away")

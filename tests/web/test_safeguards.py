@@ -3,15 +3,12 @@
 import json
 from dataclasses import replace
 
-import mlflow
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from evenfold.data.contract import Contract
 from evenfold.models import storage
-from evenfold.tracking.registry import Registry
-from evenfold.tracking.store import open_store
 
 WELL = {"pulse": 68, "pressure": 120, "lactate": 2, "age": 50, "ward": "east"}
 ROWS = pd.DataFrame([WELL, WELL | {"pulse": 900}, WELL | {"age": 85}, WELL | {"pulse": 103, "pressure": 101}])
@@ -20,25 +17,23 @@ RULED, UNORDERED, UNGUARDED = "234"
 
 
 @pytest.fixture(scope="module")
-def logging(trained, tmp_path_factory, serving):
-    base = tmp_path_factory.mktemp("logging")
-    project = trained.copy_to(base / "project")
-    with open_store(project.path) as store:
-        registry = Registry(store, "visits")
-        folder, run = registry.download("1", base / "model"), registry.version("1").run_id
-        stored = folder / "data/model"
-        card, predictor = json.loads((stored / "card.json").read_text()), storage.load(stored / "model.pkl")
-
-        def register(label, rules=(), **changes):
+def logging(trained, tmp_path_factory, serving, add_versions):
+    def version(label, rules=(), **changes):
+        def change(folder):
+            card = json.loads((folder / "card.json").read_text())
             contract = card["contract"] | {"label": card["contract"]["label"] | label, "rules": rules}
-            (stored / "card.json").write_text(json.dumps(card | {"contract": contract}))
-            storage.save(replace(predictor, contract=Contract(**contract), **changes), stored / "model.pkl")
-            registry.add(folder, run, {})
+            (folder / "card.json").write_text(json.dumps(card | {"contract": contract}))
+            predictor = replace(storage.load(folder / "model.pkl"), contract=Contract(**contract), **changes)
+            storage.save(predictor, folder / "model.pkl")
 
-        register({"ordered": True, "meanings": {"unwell": "Needs a closer look."}}, [RULE])
-        register({"ordered": False})
-        register({"ordered": True}, domain=None)
-    mlflow.set_tracking_uri(None)  # MLflow put this store in the environment, which later commands would inherit
+        return change
+
+    project = add_versions(
+        trained.copy_to(tmp_path_factory.mktemp("logging") / "project"),
+        version({"meanings": {"unwell": "Needs a closer look."}}, [RULE]),
+        version({"ordered": False}),
+        version({}, domain=None),
+    )
     with serving(project, "--log") as server:
         yield server
 

@@ -47,7 +47,7 @@ def review_upload(model: StoredModel, path: Path, typed: bytes) -> Reply:
     """Only the recording's last moment counts as a case."""
     values = load_values(typed)
     try:
-        rate = number_of(values.get("rate"))
+        rate = number_of(str(values.get("rate") or "").replace(",", "."))
     except ValueError:
         raise DataError("The rate must be a number, such as 4.") from None
     content, cases = review(model, read_trace(path, None if np.isnan(rate) else rate, limits=UPLOAD), values)
