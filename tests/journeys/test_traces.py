@@ -69,6 +69,7 @@ def test_a_healthy_trace_is_normal(model):
         (healthy(lost=[(2100, 300)]), CLASSES[1:], "signal was lost"),
         (healthy(lost=[(start, 70) for start in range(0, 2400, 100)]), CLASSES[1:], "signal was lost"),
         (healthy(lost=[(0, 2400)]), [None], "Too little"),
+        (healthy(minutes=8, baseline=80), CLASSES[2:], "under 100 bpm"),
         (healthy(minutes=8), [None], "Too little"),
     ],
 )

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from made_traces import made_labour, made_trace
 
@@ -20,7 +20,6 @@ def odd_trace(minutes, rate, stretches, seed):
     return trace
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
 @given(RATES, STRETCHES, st.floats(0.1, 4200), st.integers(0, 99))
 def test_no_later_sample_changes_a_moment(rate, stretches, moment, seed):
     trace = odd_trace(70, rate, stretches, seed)
@@ -32,7 +31,6 @@ def test_no_later_sample_changes_a_moment(rate, stretches, moment, seed):
         np.testing.assert_equal(measure(other, end=moment), measure(trace, end=moment))
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.floats(0.1, 70), RATES, STRETCHES, st.floats(0, 0.999))
 def test_any_window_gives_finite_numbers_or_gaps(minutes, rate, stretches, start):
     trace = odd_trace(minutes, rate, stretches, 0)
@@ -65,7 +63,7 @@ def test_without_contractions_only_their_measures_are_missing():
     assert missing == ["contractions", "repetitive_decelerations", "fall_with_contractions"]
 
 
-@pytest.mark.parametrize("trace", [made_trace(9), made_trace(lost=[(0, 2400)]), made_trace(60, lost=[(1800, 1800)])])
+@pytest.mark.parametrize("trace", [made_trace(4), made_trace(lost=[(0, 2400)]), made_trace(60, lost=[(1800, 1800)])])
 def test_too_little_signal_gives_no_measure_but_the_loss(trace):
     assert [name for name, value in measure(trace).items() if not np.isnan(value)] == ["signal_loss"]
 

@@ -79,7 +79,7 @@ def _write(rows: list[dict], output: Path | None) -> None:
 
 
 def _described(row: dict) -> list[str]:
-    if pd.isna(row["baseline"]):
+    if pd.isna(row["rate_mean"]):
         lost = f"{row['signal_loss']:.0f}% of the signal is lost"
         return [f"Nothing can be measured on under {FEWEST_MINUTES_HEARD} minutes of heart rate; {lost}."]
     lines = []

@@ -10,7 +10,9 @@ from ..data.numerals import number_of
 from ..errors import DataError
 
 Answer = dict[str, list[Any]]
-TOO_LITTLE_SIGNAL = "Too little heart rate signal: ten minutes are needed, of which one is recent"
+TOO_LITTLE_SIGNAL = (
+    "Too little heart rate signal: an assessment needs ten minutes of it in the last hour, and some of it recent"
+)
 
 
 def answer_traces(
@@ -29,8 +31,9 @@ def answer_traces(
     if measured:
         cells = {**cells, **{name: [row[name] for row in measured] for name in contract.measures}}
     result = answer(cells, explain)
-    # Without a baseline every measure is missing, and one plain sentence says more than a list of them.
+    # Without a baseline most measures are missing too, and one plain sentence says more than a list of them.
     for row, baseline in enumerate(cells.get("baseline", ())):
         if np.isnan(number_of(baseline)):
-            result["warnings"][row] = [TOO_LITTLE_SIGNAL]
+            rules = [warning for warning in result["warnings"][row] if warning.startswith("Rule: ")]
+            result["warnings"][row] = [*rules, TOO_LITTLE_SIGNAL]
     return result | ({"measures": measured} if measured else {})

@@ -56,7 +56,9 @@ class TraceFolder:
             rows_of[record].append(row)
 
         values, faults, kinds = np.full((len(MEASURES), len(windows)), np.nan), dict[int, str](), Counter[str]()
-        code = digest(package_files("traces/*.py", "readers/*.py"), f"{self.rate} {contract.trace_minutes}")
+        code = digest(
+            package_files("traces/*.py", "readers/*.py", "data/*.py"), f"{self.rate} {contract.trace_minutes}"
+        )
         for record, rows in rows_of.items():
             try:
                 path = self._file(record)

@@ -11,8 +11,10 @@ from .window import Window
 WINDOW_MINUTES = 30
 HISTORY_MINUTES = 60
 """The baseline, and the measures of the last hour, look this far back even where the window is shorter."""
-FEWEST_MINUTES_HEARD = 10
-"""In the last hour. With less there is no baseline, and nothing but the lost signal is measured."""
+FEWEST_MINUTES_HEARD = 5
+"""In the last hour. With less, nothing but the lost signal is measured."""
+BASELINE_MINUTES = 10
+"""With less, `baseline` is missing. A model then does not assess the trace, but its rules can still raise an alarm."""
 
 
 def window_of(trace: Trace, start: float, end: float) -> Window:
@@ -27,14 +29,16 @@ def measure(trace: Trace, start: float | None = None, end: float | None = None) 
     """
     end = trace.seconds if end is None else end
     window = window_of(trace, end - 60 * WINDOW_MINUTES if start is None else start, end)
-    if window.heard_minutes < 1 or window.last(np.inf).heard_minutes < FEWEST_MINUTES_HEARD:
+    heard = window.last(np.inf).heard_minutes
+    if window.heard_minutes < 1 or heard < FEWEST_MINUTES_HEARD:
         return dict.fromkeys(MEASURES, np.nan) | {"signal_loss": round(window.loss, 2)}
-    return {name: round(float(each.of(window)), 2) for name, each in MEASURES.items()}
+    found = {name: round(float(each.of(window)), 2) for name, each in MEASURES.items()}
+    return found | {"baseline": np.nan} if heard < BASELINE_MINUTES else found
 
 
 def moments(seconds: float) -> list[float]:
     """When a recording is assessed: at each whole minute, once a baseline can be known, and at its end."""
-    return [*map(float, range(60 * FEWEST_MINUTES_HEARD, int(np.ceil(seconds)), 60)), seconds]
+    return [*map(float, range(60 * BASELINE_MINUTES, int(np.ceil(seconds)), 60)), seconds]
 
 
 def window_bounds(trace: Trace, start: float, end: float, minutes: float) -> tuple[float, float]:
