@@ -14,7 +14,9 @@ from .rows import Reference, Rows
 from .shares import Share, design_effect, odds_ratio
 
 # The chance of a false alarm, over all classes.
-SCORE_LEVEL, RECALL_LEVEL, RISK_LEVEL = 0.005, 0.005, 0.002
+SCORE_LEVEL, RECALL_LEVEL, RISK_LEVEL = 0.005, 0.002, 0.002
+# The last class has the fewest rows and the costliest misses, so it gets most of the allowance.
+URGENT_RECALL_LEVEL = 0.01
 # Less than this does not matter, however certain it is.
 SMALLEST_FALL_IN_SCORE, SMALLEST_FALL_IN_RECALL, RISK_ODDS = 0.02, 0.05, 1.5
 FEWEST_SUBJECTS = 3
@@ -51,8 +53,8 @@ class Outcomes:
             return None
         bootstrap, classes = rows.scored.bootstrap, rows.reference.classes
         recalls = bootstrap.shares(rows.predictions == rows.labels)
-        level = RECALL_LEVEL / len(recalls)
-        recall = {classes[at]: _recall(rows, at, now, level) for at, now in recalls.items()}
+        levels = [RECALL_LEVEL / (len(classes) - 1)] * (len(classes) - 1) + [URGENT_RECALL_LEVEL]
+        recall = {classes[at]: _recall(rows, at, now, levels[at]) for at, now in recalls.items()}
         score = _score(rows) if len(recall) == len(classes) else None
         risk = _risks(rows.with_risks) if len(rows.with_risks) else {}
         return cls(len(rows), rows.reference.promise.scorer, score, recall, risk)
