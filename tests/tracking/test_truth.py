@@ -4,10 +4,11 @@ import json
 import shutil
 from datetime import UTC, datetime
 
+import numpy as np
 import pytest
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
-from support import registry_of
+from support import made_table, registry_of
 
 from evenfold.commands import versions
 from evenfold.errors import RegistryError
@@ -121,3 +122,17 @@ def test_a_version_leads_to_its_data_its_commit_and_its_validation(here):
     here.folder.call("git", "-c", "user.name=test", "-c", "user.email=test", "commit", "-m", "Results")
     (here.path / "dvc.lock").write_text("A run changes this.")
     assert commit_of(git_tags(here.path)) == here.folder.call("git", "rev-parse", "HEAD").strip()
+
+
+def test_sites_that_differ_widely_still_get_a_champion_and_a_contest_by_site(here):
+    table = made_table(patients=120).assign(hospital=np.repeat(["north", "east", "south"], 200))
+    table.loc[400:, "pulse"] += 500  # so that the third is not assessed
+    table.to_csv(here.path / "data/raw/visits.csv", index=False)
+    with (here.path / "pipelines/contracts/visits.yaml").open("a") as contract:
+        contract.write("site: {column: hospital}\n")
+    settings = {"split__scheme": "by_site", "tune__metric": "roc_auc", "register__name": "sites"}
+    said = here.retrain(**settings, tune__families=["extra_trees"])
+    assert here.folder.json("reports/metrics.json")["balanced_accuracy_low"] < 1 / 3
+    assert "Version 1 was promoted" in said and "At each site: " in said
+    assert "On the same 600 rows its ROC area is" in here.retrain(tune__families=["lightgbm"])
+    assert versions.models(here.project)[1][1]["scores"].startswith("ROC area at new sites")

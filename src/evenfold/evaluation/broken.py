@@ -42,7 +42,8 @@ def _new_leaks(challenger: Entrant, champion: Entrant, rows: Rows, defence: Defe
         return []  # the champion's findings were not recorded, but its rows were these
     found, new = set(challenger.evidence.leaks or ()), defence.new
     if new.any():
-        gaps = gap_leaks(rows.features[new], pd.Series(rows.labels[new]), challenger.evidence.groups[new])
+        given = rows.features[new].drop(columns=challenger.contract.measures)
+        gaps = gap_leaks(given, pd.Series(rows.labels[new]), challenger.evidence.groups[new])
         found |= {name for leak in gaps for name in leak.columns}
     return sorted(found - set(champion.evidence.leaks or ()))
 

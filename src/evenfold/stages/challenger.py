@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..evaluation.evidence import Evidence, Predictions, group_keys, keys_under, likely_roundings
 from ..evaluation.gate import Entrant, Rows, safeguards
+from ..evaluation.intervals import balanced_accuracy_interval
 from ..files import read_json
 from ..monitoring.baseline import baseline_of
 from ..profiling.leaks import find_leaks
@@ -59,7 +60,8 @@ class Challenger:
         risks = tested[[f"risk_{label}" for label in range(len(classes))]].to_numpy(float)
         lines = tested["position"].to_numpy(), tested["prediction"].to_numpy(), risks
         groups = group_keys(table.rows["group"]) if "group" in table.rows else self.split.groups
-        leaks = find_leaks(table.features, pd.Series(table.labels), groups)
+        # What is measured from a trace cannot have been made from the label.
+        leaks = find_leaks(table.features.drop(columns=table.contract.measures), pd.Series(table.labels), groups)
         evidence = Evidence(
             keys_under(table.contract, table.features)[0],
             groups,
@@ -83,6 +85,20 @@ class Challenger:
         """Without its holdout, which must choose nothing."""
         evidence = self.entrant.evidence
         return replace(self.entrant, evidence=replace(evidence, predictions=evidence.predictions.only(self.trained)))
+
+    def on_tested_rows(self) -> dict[str, Any]:
+        """Its metrics, for the test against chance.
+
+        Under a shift the stated interval is for the next site or period. From a few of those, none excludes chance.
+        """
+        if self.split.summary["scheme"] not in HELD_OUT_BY:
+            return self.metrics
+        tested = self.tuned.predictions[self.tuned.predictions["set"] != FINAL]
+        rows, classes = tested["position"].to_numpy(), len(self.table.contract.classes)
+        found = balanced_accuracy_interval(
+            self.table.labels[rows], tested["prediction"], self.split.groups[rows], classes
+        )
+        return self.metrics | found.named("balanced_accuracy")
 
     def answers_id(self) -> str:
         """Equal for models with the same safeguards that answered alike on the same rows, whatever else differs."""

@@ -127,7 +127,7 @@ def _refresh(registry: Registry, files: VersionFiles, challenger: Challenger) ->
 
 
 def _judge(registry: Registry, challenger: Challenger, floors: dict[str, float], champion: str | None) -> Verdict:
-    alone = gate.fit_to_serve(challenger.metrics, floors)
+    alone = gate.fit_to_serve(challenger.on_tested_rows(), floors)
     if not (champion and alone.promote):
         return alone
     if twin := registry.deposed_twin(challenger.answers_id()):
