@@ -56,6 +56,8 @@ def play(project, months, label):
         asking.result()  # raises if any request failed
         assert versions == sorted(versions) and set(versions) == {"1", "2"}
         wait_until(lambda: logged(project) == len(year) + len(versions))
+    after = project.evenfold("monitor")
+    assert "No finding in 1 case" in after and "for version 2" in after and "recall of" in after  # in earlier periods
     return before
 
 

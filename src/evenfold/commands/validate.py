@@ -43,6 +43,3 @@ def validate(project: Project, file: NewFile, number: str | None, new_subjects: 
     verdict = f"On {counted(len(rows), 'row')}, {version} is {'' if worse else 'not shown to be '}worse than it stated."
     said = [*reading, *notes, *outcome_lines(comparison.outcomes), *listing("WORSE", worse)]
     return Result(bool(worse), [*said, f"{verdict} Report: {report}"])
-
-
-_unseen = unseen_rows
