@@ -143,8 +143,8 @@ def test_an_abandoned_request_frees_its_worker(server):
     body = json.dumps({"instances": [ROW] * 1000, "params": {"explain": "shap"}})
     connection = http.client.HTTPConnection(server.url.removeprefix("http://"))
     connection.request("POST", "/invocations", body, {"content-type": "application/json"})
-    wait_until(busy_workers)
-    busy = busy_workers()
+    busy = []
+    wait_until(lambda: busy.extend(busy_workers()) or busy)
     connection.close()
     wait_until(lambda: not all(worker.is_running() for worker in busy), seconds=60)
     assert server.client.post("/page/file", content=pd.DataFrame([ROW]).to_csv()).is_success

@@ -3,11 +3,15 @@
 import json
 import os
 import re
+import shutil
+from operator import itemgetter
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import psutil
 import pytest
+import wfdb
 from hypothesis import given
 from hypothesis import strategies as st
 from made_traces import as_frame, as_record, made_labour, made_trace, write_trace
@@ -52,8 +56,41 @@ def test_raw_samples_over_rest(ward):
     assert "measures" in ask(ward, **operation["requestBody"]["content"]["application/json"]["example"])[0]
 
 
+def upload(server, *paths):
+    lines = [[(path.name, path.stat().st_size) for path in paths], {}]
+    body = "".join(json.dumps(line) + "\n" for line in lines).encode() + b"".join(map(Path.read_bytes, paths))
+    return server.client.post("/page/trace", content=body).json()
+
+
+def test_a_strip_has_the_marks_and_the_answers_of_rest(ward, tmp_path):
+    trace = made_trace(20, events=[(300, 40, 25), (700, 60, -40)], contractions=[720], lost=[(1000, 30)])
+    signals = np.column_stack([trace.fhr, trace.uc])
+    wfdb.wrsamp("1", 4, ["bpm", "nd"], ["FHR", "UC"], signals, fmt=["16"] * 2, write_dir=str(tmp_path))
+    assert ".dat file" in upload(ward, tmp_path / "1.hea")["message"]
+    strip = upload(ward, tmp_path / "1.dat", tmp_path / "1.hea")
+    starts = {event["kind"]: event["start"] for event in strip["events"]}
+    assert starts == pytest.approx({"acceleration": 300, "deceleration": 700, "contraction": 685, "lost": 1000}, abs=20)
+
+    moments = upload(ward, write_trace(trace, tmp_path / "1.csv"))["moments"]
+    answers = ask(ward, instances=[as_record(trace) | {"end": moment["time"]} for moment in moments])
+    assert len(moments) == 11
+    ours, theirs = ([each["probability_Normal"] for each in side] for side in (moments, answers))
+    assert ours == pytest.approx(theirs) and any(ours)
+
+
+def test_a_long_trace_is_drawn_whole_as_an_upload_and_by_its_end_as_a_bed(ward, tmp_path):
+    path = write_trace(made_labour("Suspect", minutes=7 * 60 + 0.5), tmp_path / "long.csv")
+    whole = upload(ward, path)
+    shutil.copy(path, ward.project.path / "beds/1.csv")
+    wait_until(lambda: ward.client.get("/page/ward").json()["beds"])
+    latest = ward.client.post("/page/bed", content="1.csv").json()
+    assert (whole["start"], latest["start"], latest["end"]) == (0, 5 * 3600, whole["end"])
+    facts = itemgetter("time", "values", "status", "prediction")
+    assert list(map(facts, latest["moments"])) == list(map(facts, whole["moments"][-121:]))
+
+
 def test_an_upload_is_a_strip_that_pans_explains_and_prints_at_phone_width(ward, tab):
-    def upload(frame):
+    def choose(frame):
         file = {"name": "labour.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
         tab.get_by_label("Choose a recording").set_input_files(file)
 
@@ -62,7 +99,7 @@ def test_an_upload_is_a_strip_that_pans_explains_and_prints_at_phone_width(ward,
     expect(tab.get_by_text("Choose a recording")).to_be_visible()
     frame = as_frame(NORMAL)
     frame.loc[frame["seconds"] > 33 * 60, "fhr"] = 70
-    upload(frame.drop(columns="seconds"))
+    choose(frame.drop(columns="seconds"))
     expect(tab.locator("#trace-error")).to_contain_text("rate is unknown")
     expect(tab.locator("#trace-error")).not_to_contain_text("--")
     tab.get_by_label("Samples a second").fill("4")
@@ -79,7 +116,7 @@ def test_an_upload_is_a_strip_that_pans_explains_and_prints_at_phone_width(ward,
     expect(tab.locator("#moment-measures")).to_contain_text("Baseline heart rate")
     assert len(re.findall(rb"/MediaBox \[0 0 792 612\]", tab.pdf(prefer_css_page_size=True))) == 2  # sheets lying down
 
-    upload(frame.rename(columns={"fhr": "pulse"}))
+    choose(frame.rename(columns={"fhr": "pulse"}))
     expect(tab.locator("#trace-error")).to_contain_text("heart rate")
     expect(result).to_be_hidden()
 

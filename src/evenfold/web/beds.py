@@ -10,7 +10,7 @@ from typing import Any, Self
 from ..errors import EvenfoldError
 from ..readers.traces import ENDINGS, Recording, read_trace
 from ..tracking.stored_model import StoredModel
-from .limits import UPLOAD
+from .limits import TRACE_UPLOAD
 from .replies import Reply, page_reply, records_of
 from .strip import assess_traces, review
 from .wording import for_clinicians
@@ -54,13 +54,13 @@ class Glance:
 def read_latest(path: Path, seconds: float, rate: float | None) -> Recording:
     """At least the last `seconds`, at a cost that does not grow with a text file. A half-written line is left out."""
     if path.suffix.lower() not in TEXT_ENDINGS:
-        return read_trace(path, rate, limits=UPLOAD)
+        return read_trace(path, rate, limits=TRACE_UPLOAD)
     wanted = int(TAIL_BYTES * seconds / 3600)
     with path.open("rb") as file, tempfile.TemporaryDirectory() as scratch:
         header, size, copy = _header_of(file.read(BLOCK)), file.seek(0, 2), Path(scratch, path.name)
         while True:
             whole = not header or wanted >= size - len(header)
-            UPLOAD.check_bytes(size if whole else wanted)
+            TRACE_UPLOAD.check_bytes(size if whole else wanted)
             file.seek(0 if whole else size - wanted)
             text = file.read() if whole else header + file.read().partition(b"\n")[2]
             copy.write_bytes(text[: max(text.rfind(b"\n"), text.rfind(b"\r")) + 1])

@@ -1,5 +1,6 @@
 """What one request may ask of the server, and how it is refused."""
 
+from dataclasses import replace
 from http import HTTPStatus
 
 import orjson
@@ -16,6 +17,8 @@ MOST_BYTES_IN_A_CASE = 1_000_000
 MOST_ROWS = 100_000
 UPLOAD = Limits(bytes=200_000_000, rows=MOST_ROWS, cells=10_000_000)
 """What an upload may unpack to."""
+TRACE_UPLOAD = replace(UPLOAD, rows=2_000_000)
+"""A trace has a row for each sample."""
 MOST_SECONDS = 300
 MOST_WAITING = 32
 ADVICE = "Send it in parts. `evenfold predict` takes larger files."

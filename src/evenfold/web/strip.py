@@ -12,7 +12,7 @@ from ..errors import DataError
 from ..monitoring.log import case_id_of
 from ..readers.traces import Recording, read_trace
 from ..tracking.stored_model import StoredModel
-from .limits import UPLOAD
+from .limits import TRACE_UPLOAD
 from .page import load_values
 from .protocol import load_json
 from .replies import CASE_ID, Cases, Reply, page_reply, records_of
@@ -38,7 +38,7 @@ def unpack_upload(body: bytes, folder: Path) -> tuple[Path, bytes]:
     except (ValueError, TypeError, KeyError, IsADirectoryError):
         raise DataError("The upload did not arrive whole. Try again.") from None
     readable = [path for path in paths if path.suffix != ".dat"] or paths
-    if len(readable) != 1:
+    if len(readable) != 1 or [path.suffix for path in paths] == [".hea"]:
         raise DataError("Choose one recording at a time. A WFDB recording is a .hea file together with its .dat file.")
     return readable[0], values
 
@@ -50,7 +50,7 @@ def review_upload(model: StoredModel, path: Path, typed: bytes) -> Reply:
         rate = number_of(str(values.get("rate") or "").replace(",", "."))
     except ValueError:
         raise DataError("The rate must be a number, such as 4.") from None
-    content, cases = review(model, read_trace(path, None if np.isnan(rate) else rate, limits=UPLOAD), values)
+    content, cases = review(model, read_trace(path, None if np.isnan(rate) else rate, limits=TRACE_UPLOAD), values)
     cells, answer = ({name: column[-1:] for name, column in part.items()} for part in (cases.cells, cases.answer))
     return page_reply(model, content, Cases(cells, answer, [case_id_of(values.get(CASE_ID))]))
 
@@ -68,6 +68,7 @@ def review(
     cases = assess_traces(model, [recording] * len(ends), typed, ends)
     inputs = zip(*(cases.cells[name] for name in model.card.contract.feature_names), strict=True)
     found = analyse(trace, since)
+    heard = trace.resampled(found.start, trace.seconds)[0]
     marks = [
         *(("acceleration", "", each.start, each.end) for each in found.accelerations),
         *(("deceleration", each.kind, each.start, each.end) for each in found.decelerations),
@@ -79,6 +80,8 @@ def review(
         "end": offset + trace.seconds,
         "rate": HZ,
         **{name: getattr(found, name).round(1) for name in ("fhr", "uc", "baseline")},
+        # What was taken for an artefact is drawn too, so that a reader can disagree.
+        "ignored": np.where(np.isnan(found.fhr), heard, np.nan).round(1),
         "events": [
             {"kind": kind, "label": label, "start": offset + a, "end": offset + b} for kind, label, a, b in marks
         ],

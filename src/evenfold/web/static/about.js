@@ -29,7 +29,7 @@ export function buildAbout(model) {
     el(
       "p",
       {},
-      `${MEANINGS[leading.metric](model.classes)} It learned from ${counted(model.rows, "case")} in ` +
+      `${MEANINGS[leading.metric](model.classes)} It learned from ${counted(model.rows, "case")} of ` +
         `${counted(model.groups, noun)}. Each test used ${noun}s that it had not learned from.`,
     ),
     classTable(model, leading),

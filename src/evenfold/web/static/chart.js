@@ -38,9 +38,10 @@ export function elapsed(seconds) {
   return `${hours}:${padded(minutes)}${rest ? `:${padded(rest)}` : ""}`;
 }
 
-export function seriesOf({ fhr, uc, baseline, rate, start }) {
+export function seriesOf({ fhr, ignored, uc, baseline, rate, start }) {
   const heights = (panel, values) => fhr.map((_, at) => heightOf(panel, values?.[at] ?? null));
-  return [fhr.map((_, at) => start + at / rate), heights(HEART, baseline), heights(HEART, fhr), heights(WOMB, uc)];
+  const heart = [baseline, ignored, fhr].map((values) => heights(HEART, values));
+  return [fhr.map((_, at) => start + at / rate), ...heart, heights(WOMB, uc)];
 }
 
 /** Runs of moments with one class. Each moment stands for the time since the one before. */
@@ -67,7 +68,7 @@ export function newChart(holder, { model, strip, series, width, zoom = 1, chosen
     legend: { show: false },
     cursor: { show: false },
     scales: { x: { time: false }, y: { range: [0, TOP] } },
-    series: [{}, line("baseline", 1.5, [7 * zoom, 4 * zoom]), line("ink", 1), line("ink", 1)],
+    series: [{}, line("baseline", 1.5, [7 * zoom, 4 * zoom]), line("ignored", 1), line("ink", 1), line("ink", 1)],
     axes: [
       {
         ...axis,

@@ -2,7 +2,7 @@
 
 import { alsoPossible, badge } from "./classes.js";
 import { $, counted, el, fill, listed, risk } from "./dom.js";
-import { readWarnings } from "./warnings.js";
+import { readWarnings, ruleText } from "./warnings.js";
 
 const PAGE = 50;
 const RISKS_SHOWN = 4;
@@ -107,7 +107,7 @@ function notes(row) {
   const others = alsoPossible(scoredBy, row, row.risks);
   const warnings = row.warnings.length - rules.length;
   const parts = [
-    ...rules.map((reason) => `Clinical rule: ${reason}`),
+    rules.length && ruleText(rules),
     others.length && `${listed(others)} cannot be ruled out.`,
     warnings && `${counted(warnings, "warning")}.`,
   ];

@@ -5,6 +5,7 @@ import { el, listed, risk, stretch, titleOf, withUnit } from "./dom.js";
 import { readWarnings } from "./warnings.js";
 
 const DRIVERS_SHOWN = 6;
+const NOTES_SHOWN = 6;
 
 export function resultOf(model, answer, values, origin) {
   const { rules, obstacles, cautions } = readWarnings(model, answer.warnings);
@@ -40,7 +41,9 @@ function verdict(model, answer, rules, origin) {
 }
 
 function notes(kind, heading, lines, closing) {
-  const list = el("ul", {}, lines.map((text) => el("li", {}, text)));
+  const more = lines.length - NOTES_SHOWN;
+  const kept = more > 1 ? [...lines.slice(0, NOTES_SHOWN), `And ${more} more.`] : lines;
+  const list = el("ul", {}, kept.map((text) => el("li", {}, text)));
   return lines.length > 0 && el("div", { class: `caution ${kind}` }, el("strong", {}, heading), list, closing);
 }
 

@@ -40,7 +40,7 @@ async function upload(file, sheet = "") {
 function offerSheets({ sheets, message }) {
   $("file-error").textContent = `${chosen.file.name}: ${message}`;
   fill($("sheet"), sheets.map((name) => el("option", { value: name }, name)));
-  $("choose-sheet").hidden = false;
+  $("choose-sheet").hidden = !sheets.length;
 }
 
 async function usePasted() {

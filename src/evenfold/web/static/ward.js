@@ -5,7 +5,7 @@ import { $, clock, counted, el, fill, listed } from "./dom.js";
 import { exchange, model } from "./server.js";
 import { openBed, openedBed } from "./recording.js";
 import { goTo } from "./views.js";
-import { readWarnings } from "./warnings.js";
+import { readWarnings, ruleText } from "./warnings.js";
 
 const LOOK_AGAIN_MS = 1000;
 const PATIENCE_MS = 4000;
@@ -31,7 +31,8 @@ async function look() {
 
 function loseContact() {
   beds = beds.map((bed) => ({ ...bed, state: "unknown" }));
-  draw(`The server does not answer${heard ? `, since ${clock(heard)}` : ""}. No bed is being assessed here.`);
+  const cause = $("sign-in").hidden ? "The server does not answer" : "You have been signed out";
+  draw(`${cause}. No bed has been updated${heard ? ` since ${clock(heard)}` : ""}.`);
 }
 
 function draw(trouble) {
@@ -93,7 +94,7 @@ function reasons(answer) {
   const { rules, obstacles } = readWarnings(model, answer.warnings);
   if (answer.prediction === null) return obstacles.slice(0, 2).join(" ");
   const others = alsoPossible(model, answer, model.classes.map((name) => answer[`probability_${name}`]));
-  if (rules.length) return `Clinical ${rules.length > 1 ? "rules" : "rule"}: ${rules.join(" ")}`;
+  if (rules.length) return ruleText(rules);
   return others.length ? `${listed(others)} cannot be ruled out.` : "";
 }
 

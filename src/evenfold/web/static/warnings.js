@@ -23,6 +23,8 @@ export function readWarnings(model, messages) {
   return { rules, obstacles, cautions };
 }
 
+export const ruleText = (rules) => `Clinical ${rules.length > 1 ? "rules" : "rule"}: ${rules.join(" ")}`;
+
 const isMinor = (fault) => / is outside | was not seen /.test(fault) && !fault.endsWith("needed for an answer");
 const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
 
