@@ -13,8 +13,8 @@ from ..monitoring.log import Log, case_id_of
 from ..monitoring.outcomes import attach
 from ..project import Project
 from ..readers.column_names import LABEL, ColumnFinder, key
+from ..readers.columns import only_column
 from ..readers.contracts import load_contract
-from ..readers.features import only_column
 from ..readers.header import read_raw_table
 from ..readers.labels import read_labels
 from ..readers.notes import counted, numbered, sentences

@@ -10,7 +10,7 @@ from ..data.contract import Feature
 from ..data.numerals import is_limit, read_numbers
 from ..data.units import is_unit, plain_unit
 from ..readers.column_names import bracketed
-from ..readers.features import levels_of
+from ..readers.columns import levels_of
 from ..readers.name_patterns import is_code_name
 from ..readers.raw_table import RawTable
 

@@ -11,7 +11,7 @@ from ..data.contract import Contract, Feature, Group, Site, Time
 from ..data.numerals import decimal_mark
 from ..errors import DataError
 from ..readers.column_names import ColumnFinder, key
-from ..readers.features import levels_of, only_column
+from ..readers.columns import levels_of, only_column
 from ..readers.frames import holds_numbers
 from ..readers.header import read_raw_table
 from ..readers.name_patterns import is_birth_name, is_subject_name

@@ -26,11 +26,14 @@ _FLAGS = {"0", "1", "0.0", "1.0", "yes", "no", "y", "n", "true", "false"}
 
 def dates_in(name: str, cells: pd.Series) -> np.ndarray | None:
     """A sample of a column's dates, if that is what it holds. Only a name makes dates of years."""
+    named = is_date_name(name) or is_year_name(name)
+    if cells.dtype.kind == "f" and not named and (cells.to_numpy() % 1 > 0).any():
+        return None  # a measurement, which a wide table has thousands of
     values = pd.Series(cells.dropna().unique())
     values = values.sample(min(_SAMPLE, len(values)), random_state=0)
     text = values.map("{:.0f}".format).astype("str") if cells.dtype.kind == "f" else values.astype("str")
     serials = cells.dtype.kind == "f" and len(values) >= 10 and cells.dropna().between(*_RECENT_SERIALS).all()
-    if not (is_date_name(name) or is_year_name(name) or (serials and (values % 1 == 0).all())):
+    if not (named or serials):
         text = text.mask(text.str.fullmatch(r"-?[\d.]{1,7}|\d+\.\d+|\D*") & ~text.str.contains(r"\..*\."))
     if text.count() <= 0.8 * len(text):
         return None

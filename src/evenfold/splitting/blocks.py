@@ -11,7 +11,7 @@ RELATED = 0.7
 # Blocks are kept short enough to give this many, or at least the second number where the likeness reaches far.
 USUAL_BLOCKS, FEWEST_BLOCKS = 40, 10
 FEWEST_BLOCKS_IN_A_CLASS = 5
-PAIRS = 5000
+PAIRS, MOST_COLUMNS = 5000, 300
 
 
 def unsorted_columns(features: pd.DataFrame) -> pd.DataFrame:
@@ -65,7 +65,7 @@ class _Likeness:
     """Compares rows a given lag apart with random rows of the same classes, so sorting by class is no sign."""
 
     def __init__(self, features: pd.DataFrame, labels: np.ndarray) -> None:
-        self.features, self.labels = features, labels
+        self.features, self.labels = features.iloc[:, :: 1 + features.shape[1] // MOST_COLUMNS], labels
         self.by_class = np.argsort(labels, kind="stable")
         self.sizes = np.bincount(labels)
         self.random = np.random.default_rng(0)

@@ -1,8 +1,6 @@
-"""The nested fold plan: stratified, and with no group on both sides of any split."""
+"""The nested fold plan, with no group on both sides of any split."""
 
-import heapq
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -10,6 +8,7 @@ import pandas as pd
 
 from ..config import ShiftScheme, SplitSettings
 from ..errors import DataError
+from .dealing import Units, require_groups, stratified_folds, stratified_share
 from .shift import forward_masks, periods_of, site_masks
 
 # A plan has one column for each training set. A row holds its inner fold there, or one of these.
@@ -18,39 +17,8 @@ FINAL = "final"
 
 # With this many groups in the rarest class, fewer outer folds already give a narrow interval.
 THREE_FOLDS_FROM, ONE_FOLD_FROM = 2_000, 50_000
-ATTEMPTS = 20
 # Groups of each class, in a training set under shift.
 FEWEST_TO_TRAIN_ON = 3
-
-
-@dataclass(frozen=True)
-class Units:
-    """The class and the group of each row, both as codes."""
-
-    labels: np.ndarray
-    groups: np.ndarray
-    classes: Sequence[str]
-    time: np.ndarray | None = None
-    """Numbers that order the rows, with NaN for an undated one."""
-    sites: np.ndarray | None = None
-    """Codes, with -1 for a row without a site."""
-
-    def take(self, rows: np.ndarray) -> "Units":
-        time, sites = (None if role is None else role[rows] for role in (self.time, self.sites))
-        return Units(self.labels[rows], pd.factorize(self.groups[rows])[0], self.classes, time, sites)
-
-    @property
-    def shifts(self) -> list[str]:
-        """The schemes under shift that these rows have the column for."""
-        return [scheme for scheme, role in (("forward", self.time), ("by_site", self.sites)) if role is not None]
-
-    def counts(self) -> np.ndarray:
-        """Rows of each class in each group."""
-        shape = (self.groups.max() + 1, len(self.classes))
-        return np.bincount(self.groups * shape[1] + self.labels, minlength=shape[0] * shape[1]).reshape(shape)
-
-    def groups_in_class(self) -> np.ndarray:
-        return (self.counts() > 0).sum(axis=0)
 
 
 class Split(NamedTuple):
@@ -82,7 +50,7 @@ def nested_plan(
     random = np.random.default_rng(seed)
     rows = np.flatnonzero(~(held_out | left_out))
     if settings.holdout:
-        rows = rows[~_share(units.take(rows), settings.holdout, random, "split.holdout")]
+        rows = rows[~stratified_share(units.take(rows), settings.holdout, random, "split.holdout")]
     pool = units.take(rows)
     splits = list(outer_splits(pool, settings, random))
     tested = np.concatenate([split.test for split in splits])
@@ -169,12 +137,12 @@ def _random_tests(
                 folds = stratified_folds(units, settings.outer_folds, random, "split.outer_folds")
                 yield from ((repeat, fold, folds == fold) for fold in range(settings.outer_folds))
         case "kfold":
-            _require_groups(units, settings.outer_folds, "split.outer_folds")
+            require_groups(units, settings.outer_folds, "split.outer_folds")
             folds = (random.permutation(group_count) % settings.outer_folds)[units.groups]
             yield from ((0, fold, folds == fold) for fold in range(settings.outer_folds))
         case "holdout" | "monte_carlo":
             for repeat in range(1 if settings.scheme == "holdout" else settings.sampled_splits):
-                yield repeat, 0, _share(units, settings.test_share, random, "split.test_share")
+                yield repeat, 0, stratified_share(units, settings.test_share, random, "split.test_share")
         case "leave_one_out":
             for fold, group in enumerate(random.permutation(group_count)[: settings.sampled_splits]):
                 yield 0, fold, units.groups == group
@@ -183,56 +151,3 @@ def _random_tests(
                 raise DataError(f"split.leave_out must be below the number of groups, {group_count}.")
             for repeat in range(settings.sampled_splits):
                 yield repeat, 0, np.isin(units.groups, random.permutation(group_count)[: settings.leave_out])
-
-
-def stratified_folds(units: Units, count: int, random: np.random.Generator, key: str) -> np.ndarray:
-    return _deal_until_complete(units, np.full(count, 1 / count), random, key)
-
-
-def _share(units: Units, share: float, random: np.random.Generator, key: str) -> np.ndarray:
-    return _deal_until_complete(units, np.array([share, 1 - share]), random, key) == 0
-
-
-def _deal_until_complete(units: Units, shares: np.ndarray, random: np.random.Generator, key: str) -> np.ndarray:
-    _require_groups(units, len(shares), key)
-    counts = units.counts()
-    for _ in range(ATTEMPTS):
-        folds = _deal(counts, shares, random)
-        if all(counts[folds == fold].any(axis=0).all() for fold in range(len(shares))):
-            return folds[units.groups]
-    raise DataError(f"The groups cannot be dealt so that each of {len(shares)} folds has every class. Lower {key}.")
-
-
-def _deal(counts: np.ndarray, shares: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Rarest class first, hand each group to the fold that is shortest of that class.
-
-    scikit-learn's StratifiedGroupKFold can leave a fold without a class, and is slow with many groups.
-    """
-    folds = np.full(len(counts), -1)
-    for label in np.argsort((counts > 0).sum(axis=0), kind="stable"):
-        sizes, dealt = counts[:, label], folds >= 0
-        waiting = np.flatnonzero(~dealt & (sizes > 0))
-        # Large groups go early, so that small ones can even things out; the noise keeps the deal random.
-        waiting = waiting[np.argsort(-sizes[waiting] * random.lognormal(0, 0.7, len(waiting)))]
-        held = np.bincount(folds[dealt], sizes[dealt], len(shares)) / shares
-        queue = sorted(zip(held.tolist(), random.random(len(shares)), range(len(shares)), strict=True))
-        steps, chosen = (1 / shares).tolist(), []
-        for size in sizes[waiting].tolist():
-            load, tie, fold = queue[0]
-            heapq.heapreplace(queue, (load + size * steps[fold], tie, fold))
-            chosen.append(fold)
-        folds[waiting] = chosen
-    return folds
-
-
-def _require_groups(units: Units, needed: int, key: str) -> None:
-    groups = units.groups_in_class()
-    rarest = int(groups.argmin())
-    if groups[rarest] < needed:
-        lower = f", or lower {key}" if groups[rarest] >= 3 else ""
-        raise DataError(
-            f"The class '{units.classes[rarest]}' has {np.sum(units.labels == rarest)} row(s) in {groups[rarest]} "
-            f"independent group(s) here, too few for {needed} folds. Add rows of it, merge it with another class"
-            f"{lower}. Without a group column, copies and blocks of like rows count as one group: "
-            "name the group in the contract, or set split.independent_rows if no two rows share a subject."
-        )
