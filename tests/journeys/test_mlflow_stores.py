@@ -29,7 +29,7 @@ def _no_cloud(monkeypatch):
 def test_s3_is_tried_before_the_search_and_then_holds_the_model_of_a_separate_registry(project, s3, tmp_path):
     settings, client = s3
     registry = f"sqlite:///{(project.path / 'mlflow.db').rename(tmp_path / 'registry.db')}"
-    project.env = settings | {"MLFLOW_DEFAULT_ARTIFACT_ROOT": "s3://later/models", "MLFLOW_REGISTRY_URI": registry}
+    project.env = settings | {"MLFLOW_DEFAULT_ARTIFACT_ROOT": "s3://later/mlruns", "MLFLOW_REGISTRY_URI": registry}
     said = project.set({"register.name": "cloud"}).stage("tune", status=1)
     assert "The artifact store failed" in said and "NoSuchBucket" in said and "Searching" not in said
 

@@ -15,7 +15,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from . import embedded
 from .artifacts import KEPT, Artifacts, Outage, cause_of
-from .locations import REGISTRY_URI, TEAM_URI, TEAM_URIS, anchored, artifact_root, without_password
+from .locations import ARTIFACT_ROOT, REGISTRY_URI, TEAM_URI, TEAM_URIS, anchored, artifact_root, without_password
 
 # MLflow's own defaults keep trying a dead server for minutes.
 PROMPT_FAILURE = {
@@ -25,8 +25,8 @@ PROMPT_FAILURE = {
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
-# The first marks the experiments whose paths follow a moved project; the second tells the UI what they hold.
-TAGS = {"evenfold": "true", "mlflow.experimentKind": "custom_model_development"}
+# The second marks the experiments whose paths follow a moved project, which those in a chosen place must not.
+TAGS = {"mlflow.experimentKind": "custom_model_development"} | ({} if ARTIFACT_ROOT else {"evenfold": "true"})
 EXTRAS = {"boto3": "s3", "botocore": "s3", "psycopg2": "postgres"}
 
 
