@@ -57,7 +57,7 @@ def test_a_wheel_and_a_git_url_both_reach_a_champion(tmp_path):
 def test_the_lowest_versions_that_are_allowed_work(tmp_path):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     lowest = [requirement.replace(">=", "==") for requirement in project["dependencies"]]
-    for_tests = ["httpx", "hypothesis", "odfpy", "openpyxl", "polars", "psutil", "pytest", "pytest-xdist"]
+    for_tests = ["httpx", "hypothesis", "lime", "odfpy", "openpyxl", "polars", "psutil", "pytest", "pytest-xdist"]
     tools = new_environment(tmp_path / "env", *lowest, *for_tests, ROOT)
     # Old versions warn of one another's deprecations, which is no fault.
     options = ["-q", "-n", "2", "-W", "ignore", "-p", "no:cacheprovider", "--basetemp", tmp_path / "tests"]
