@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -95,3 +97,8 @@ def test_moments_are_the_whole_minutes_and_the_end():
 def test_samples_that_cannot_be_a_trace_are_refused(fhr, uc, rate, cause):
     with pytest.raises(DataError, match=cause):
         Trace.checked(fhr, uc, rate)
+
+
+def test_the_manual_explains_every_measure():
+    manual = (Path(__file__).parents[2] / "docs" / "traces.md").read_text(encoding="utf-8")
+    assert [name for name in MEASURES if f"`{name}`" not in manual] == []

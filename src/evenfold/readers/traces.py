@@ -135,8 +135,9 @@ def _read_table(path: Path, stated: float | None, sheet: str | None, limits: Lim
         ) from None
     raw.drop(np.flatnonzero(np.isin(raw.rows, list(raw.misshapen))), "too few or too many fields")
     mark, notes = decimal_mark(raw.columns), [note.sentence() for note in raw.notes if note.kind == "left_out"]
+    wanted = HEART + UTERUS if any(_is_named(header, HEART) for header in raw.headers) else ()
     signals = [
-        _samples(raw, j, mark, notes) if _is_named(header, HEART + UTERUS) else np.empty(0)
+        _samples(raw, j, mark, notes) if _is_named(header, wanted) else np.empty(0)
         for j, header in enumerate(raw.headers)
     ]
     heart, uterus = _channels(raw.headers, signals)

@@ -146,6 +146,7 @@ SECTIONS = {
     "Signal": (
         Measure("signal_loss", "Lost signal", "%", lambda w: w.loss),
         Measure("recent_signal_loss", "Lost signal in the last 5 minutes", "%", lambda w: w.recent.loss),
+        Measure("current_signal_loss", "Lost signal in the last 2 minutes", "%", lambda w: w.last(2).loss),
     ),
 }
 # fmt: on
