@@ -92,11 +92,19 @@ def _described(row: dict) -> list[str]:
 
 
 def read_with_traces(
-    file: Path, contract: Contract, sheet: str | None, folder: Path | None, rate: float | None
+    file: Path,
+    contract: Contract,
+    sheet: str | None,
+    folder: Path | None,
+    rate: float | None,
+    package: str = "evenfold",
 ) -> Table:
-    """To predict: a table that points into `folder`, a table of measures, or one trace with a row for each moment."""
+    """To predict: a table that points into `folder`, a table of measures, or one trace with a row for each moment.
+
+    `package` is the stored model's own copy of the code.
+    """
     if folder or is_table_of_windows(file, contract, sheet):
-        traces = TraceFolder.at(folder, rate) if folder else None
+        traces = TraceFolder(find_traces(folder), rate, package=package) if folder else None
         return read_table(file, contract, purpose="predict", sheet=sheet, traces=traces)
     if others := [name for name in contract.feature_names if name not in contract.measures]:
         raise DataError(
@@ -106,6 +114,6 @@ def read_with_traces(
     recording = read_trace(file, rate, sheet)
     ends = moments(recording.trace.seconds)
     windows = pa.table({RECORD: [record_name(file)] * len(ends), END: ends})
-    traces = TraceFolder({record_name(file): [file]}, rate, sheet=sheet)
+    traces = TraceFolder({record_name(file): [file]}, rate, sheet=sheet, package=package)
     table = read_table(windows, contract, purpose="predict", traces=traces)
     return replace(table, notes=[Note("said", detail=line) for line in recording.notes])

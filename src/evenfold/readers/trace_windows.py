@@ -3,7 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Self
 
 import numpy as np
@@ -16,8 +18,7 @@ from ..data.numerals import decimal_mark, read_numbers
 from ..errors import DataError, SettingsError
 from ..files import digest, read_json, write_json
 from ..template import package_files
-from ..traces.catalogue import MEASURES
-from ..traces.measures import measure, window_bounds
+from ..traces.measures import window_bounds
 from .column_names import bare_key, key
 from .header import read_raw_table
 from .notes import counted, numbered
@@ -35,6 +36,8 @@ class TraceFolder:
     cache: Path | None = None
     """A folder that keeps measures by the content of each trace, and of the code that measured it."""
     sheet: str | None = None
+    package: str = "evenfold"
+    """Whose code measures. A stored model's own copy makes its inputs what they were in training."""
     measured: int = 0
     """How many traces were not in the cache."""
 
@@ -46,7 +49,7 @@ class TraceFolder:
         """Give the table a column for each measure. To predict, a row whose trace fails costs only itself."""
         if not contract.measures:
             raise SettingsError("Traces were given, but this model or contract takes no measure from a trace.")
-        if unknown := [name for name in contract.measures if name not in MEASURES]:
+        if unknown := [name for name in contract.measures if name not in self._code.MEASURES]:
             raise SettingsError(f"The contract calls {unknown[0]} measured, but traces have no such measure.")
         windows = list(zip(*(bounds.tolist() for bounds in window_columns(raw)), strict=True))
         rows_of: dict[str, list[int]] = defaultdict(list)
@@ -55,7 +58,11 @@ class TraceFolder:
         for row, record in enumerate(records):
             rows_of[record].append(row)
 
-        values, faults, kinds = np.full((len(MEASURES), len(windows)), np.nan), dict[int, str](), Counter[str]()
+        values, faults, kinds = (
+            np.full((len(contract.measures), len(windows)), np.nan),
+            dict[int, str](),
+            Counter[str](),
+        )
         code = digest(
             package_files("traces/*.py", "readers/*.py", "data/*.py"), f"{self.rate} {contract.trace_minutes}"
         )
@@ -66,7 +73,7 @@ class TraceFolder:
             except DataError as error:
                 faults |= dict.fromkeys(rows, str(error))
                 continue
-            values[:, rows] = np.array([found[str(windows[row])] for row in rows], dtype=float).T
+            values[:, rows] = [[found[str(windows[row])][name] for row in rows] for name in contract.measures]
             records[rows] = record_name(path)  # two spellings of one record must not make two groups
             kinds[found["read"]] += 1
         if faults and (training or len(faults) > len(windows) / 2):
@@ -77,14 +84,16 @@ class TraceFolder:
             )
         raw.columns[at] = pa.chunked_array([records], pa.string())
         raw.misshapen |= {int(raw.rows[row]): fault for row, fault in faults.items()}
-        _set_columns(
-            raw, {name: column for name, column in zip(MEASURES, values, strict=True) if name in contract.measures}
-        )
+        _set_columns(raw, dict(zip(contract.measures, values, strict=True)))
         read = listed(f"{counted(count, 'trace')} {kind}" for kind, count in kinds.items())
         raw.note("said", detail=f"Took {counted(len(contract.measures), 'measure')} from {read}.")
 
     def summary(self) -> str:
         return f"Measured {counted(self.measured, 'new or changed trace')}; the others' measures were kept."
+
+    @property
+    def _code(self) -> ModuleType:
+        return import_module(f"{self.package}.traces.measures")
 
     def _file(self, record: str) -> Path:
         paths = self.files.get(record) or self.files.get(record_name(Path(record)))
@@ -104,9 +113,10 @@ class TraceFolder:
             trace = read_trace(path, self.rate, self.sheet).trace
             self.measured += 1
             known["read"] = f"at {trace.rate:g} Hz" + " without contractions" * (trace.uc is None)
+            own = self._code.Trace(trace.fhr, trace.uc, trace.rate)
             for window in new:
-                found = measure(trace, *window_bounds(trace, *window, contract.trace_minutes))
-                known[str(window)] = [None if np.isnan(value) else value for value in found.values()]
+                found = self._code.measure(own, *window_bounds(trace, *window, contract.trace_minutes))
+                known[str(window)] = {name: None if np.isnan(value) else value for name, value in found.items()}
             if entry:
                 write_json(entry, known)
         return known

@@ -1,4 +1,7 @@
-"""Measuring a window of a trace, from no later sample."""
+"""Measuring a window of a trace, from no later sample.
+
+A stored model's copy is called by later releases, so `Trace`, `measure` and `MEASURES` here are part of its format.
+"""
 
 import numpy as np
 
