@@ -41,15 +41,19 @@ class Calibration:
         from scipy.optimize import minimize
 
         counts = np.bincount(y)
-        weights, truth = balancing_weights(y) / len(y), np.eye(len(counts))[y]
+        # A search spends a twentieth of its time here. Classes go first, as in `softmax`, and the truth is summed once.
+        weights, by_class = balancing_weights(y) / len(y), np.ascontiguousarray(log_odds.T, float)
+        truth = np.append(weights @ by_class[y, np.arange(len(y))], np.bincount(y, weights))
         pull = SHRINKAGE / len(counts) * np.append(np.mean(1 / counts), 1 / counts)
         start = np.append(1.0, np.zeros(len(counts)))
 
         def loss_and_gradient(params: np.ndarray) -> tuple[float, np.ndarray]:
-            fitted = softmax(params[0] * log_odds + params[1:])
-            error, away = (fitted - truth) * weights[:, None], params - start
-            gradient = np.append(np.vdot(error, log_odds), error.sum(axis=0))
-            return balanced_log_loss(fitted, y) + pull @ away**2 / 2, gradient + pull * away
+            margins, away = params[0] * by_class + params[1:, None], params - start
+            odds = np.exp(margins - (top := margins.max(axis=0)))
+            fitted = odds * (weights / (total := odds.sum(axis=0)))
+            loss = weights @ (top + np.log(total)) - params @ truth
+            gradient = np.append(np.vdot(fitted, by_class), fitted.sum(axis=1)) - truth
+            return loss + pull @ away**2 / 2, gradient + pull * away
 
         bounds = [(0.02, 50)] + [(None, None)] * len(counts)
         best = minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-6).x
