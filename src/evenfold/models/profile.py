@@ -1,7 +1,8 @@
 """A summary of the training rows: enough to warn, to fill a form and to explain, without keeping any row."""
 
 import zlib
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -44,17 +45,23 @@ class Profile:
             name: frozenset(_checksum(loosely(level)) for level in features[name].dropna().unique())
             for name in encoder.codes
         }
-        examples = {}
+        examples, first = {}, columns_of(features[:SAMPLE])
         for label, name in enumerate(classes):
-            rows = features.iloc[np.flatnonzero(y == label)[:EXAMPLE_ROWS]]
-            own = risks(encoder.extend(encoder.encode(columns_of(rows))))[:, label]
-            examples[name] = _example(rows[own >= np.median(own)], pd.concat([rows, features[:SAMPLE]]), encoder)
+            rows = columns_of(features.iloc[np.flatnonzero(y == label)[:EXAMPLE_ROWS]])
+            own = risks(encoder.extend(encoder.encode(rows)))[:, label]
+            surest = own >= np.median(own)
+            examples[name] = {
+                column: _commonest(cells[surest], encoder.codes[column])
+                if column in encoder.codes
+                else _nearest_to_mean(cells[surest], np.append(cells, first[column]))
+                for column, cells in rows.items()
+            }
         sample = features.sample(min(SAMPLE, len(features)), random_state=0)
         numeric = np.array([name not in encoder.codes for name in encoder.inputs])
         reference, weights = cluster_centres(
             encoder.encode(columns_of(sample)), numeric, REFERENCE_ROWS, ROWS_IN_A_CLUSTER
         )
-        return cls({name: percentiles[name].to_numpy() for name in numbers}, seen, examples, reference, weights)
+        return cls(columns_of(percentiles), seen, examples, reference, weights)
 
     @cached_property
     def _ranges(self) -> np.ndarray:
@@ -88,16 +95,13 @@ def _checksum(level: str) -> int:
     return zlib.crc32(level.encode(errors="replace"))
 
 
-def _example(rows: pd.DataFrame, everyone: pd.DataFrame, encoder: Encoder) -> dict[str, Any]:
-    """Means, because unlike medians they keep a relation such as `Width = Max - Min`."""
-    example: dict[str, Any] = {}
-    for name, column in rows.items():
-        if name in encoder.codes:
-            common = column[column.isin(encoder.codes[name])].dropna()  # a rare level may be somebody's name
-            example[str(name)] = None if common.empty else str(common.mode().iloc[0])
-        elif np.isnan(mean := column.mean()):
-            example[str(name)] = None
-        else:  # a value that occurs, and so has the column's own precision
-            values = everyone[name].to_numpy(float)
-            example[str(name)] = float(values[np.nanargmin(np.abs(values - mean))])
-    return example
+def _commonest(levels: np.ndarray, common: Container[str | None]) -> str | None:
+    """A rare level may be somebody's name."""
+    counts = Counter(level for level in levels if level is not None and level in common)
+    return max(sorted(counts), key=counts.__getitem__, default=None)
+
+
+def _nearest_to_mean(values: np.ndarray, occurring: np.ndarray) -> float | None:
+    """Means, unlike medians, keep a relation such as `Width = Max - Min`. A value that occurs has the right precision."""
+    values, occurring = values[~np.isnan(values)], occurring[~np.isnan(occurring)]
+    return float(occurring[np.abs(occurring - values.mean()).argmin()]) if len(values) else None
