@@ -10,7 +10,7 @@ X = np.random.default_rng(0).normal(size=(300, 4)).astype(np.float32)
 Y = np.digitize(X[:, 0] + X[:, 1], [0, 1])
 
 
-@pytest.mark.parametrize("family", ["extra_trees", "random_forest", "logistic_regression"])
+@pytest.mark.parametrize("family", ["extra_trees", "random_forest", "logistic_regression", "kernel_ridge"])
 def test_a_stored_model_holds_no_object_of_scikit_learn(family):
     estimator = FAMILIES[family].build(seed=0).fit(X, Y)
     stored = pickle.dumps(estimator)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..config import Imbalance, PreparationSettings
 from .families import family_named
-from .preparation import Cleaning, Expansion
+from .preparation import Cleaning, Expansion, Screening
 from .resampling import balancing_weights, resample
 
 SMALLEST_PROBABILITY = 1e-7
@@ -52,6 +52,10 @@ def fit_member(recipe: Recipe, X: np.ndarray, y: np.ndarray, cardinalities: np.n
         scaling = "standard" if family.inputs == "scaled" else "none"
     expand = family.inputs != "raw" or settings.polynomial or settings.drop_correlated or recipe.keep_features
     steps: list[Callable[[np.ndarray], np.ndarray]] = []
+    # A selection that the user asked for takes its place.
+    if family.screened and not recipe.keep_features and (screening := Screening.fit(X, y, cardinalities)):
+        X, cardinalities = screening(X), cardinalities[screening.kept]
+        steps.append(screening)
     if expand or scaling != "none" or (recipe.imbalance == "smote" and np.isnan(X).any()):
         cleaning = Cleaning.fit(X, cardinalities, scaling)
         X, cardinalities = cleaning(X), cleaning.cardinalities(cardinalities)

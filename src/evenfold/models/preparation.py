@@ -17,7 +17,26 @@ Inputs = Literal["raw", "filled", "scaled"]
 
 ONE_HOT_LEVELS = 16
 MOST_POLYNOMIAL_INPUTS = 100
+# Screening keeps more columns where there are the rows to support them.
+FEWEST_KEPT, ROWS_FOR_A_COLUMN = 120, 6
 FARTHEST = 1e6  # in scaled units: beyond it, one wild value would overflow a model's arithmetic
+
+
+@dataclass(frozen=True)
+class Screening:
+    """Keeps the columns that differ most between the classes, so that a wide table stays cheap. It comes first."""
+
+    kept: np.ndarray
+
+    @classmethod
+    def fit(cls, X: np.ndarray, y: np.ndarray, cardinalities: np.ndarray) -> Self | None:
+        """None where the table is narrow enough as it is."""
+        if X.shape[1] <= (count := max(FEWEST_KEPT, len(X) // ROWS_FOR_A_COLUMN)):
+            return None
+        return cls(np.sort(np.argsort(-relevance_of(X, y, cardinalities), kind="stable")[:count]))
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return X[:, self.kept]
 
 
 @dataclass(frozen=True)
@@ -36,7 +55,9 @@ class Cleaning:
         from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
         gaps = np.isnan(X)
-        fill = np.nanmedian(np.where(gaps.all(axis=0), 0, X), axis=0)
+        gappy = np.flatnonzero(gaps.any(axis=0) & ~gaps.all(axis=0))
+        fill = np.median(np.where(gaps, 0, X), axis=0)
+        fill[gappy] = np.nanmedian(X[:, gappy], axis=0)  # several times slower
         filled = np.where(gaps, fill, X).astype(float)
         offset, scale = np.zeros(X.shape[1]), np.ones(X.shape[1])
         if scaling == "standard":
@@ -46,7 +67,6 @@ class Cleaning:
             minmax = MinMaxScaler().fit(filled)
             offset, scale = minmax.data_min_, 1 / minmax.scale_
         offset[cardinalities > 0], scale[cardinalities > 0] = 0, 1
-        gappy = np.flatnonzero(gaps.any(axis=0) & ~gaps.all(axis=0))
         return cls(fill, gappy, offset, scale, np.inf if scaling == "none" else FARTHEST)
 
     def cardinalities(self, before: np.ndarray) -> np.ndarray:
@@ -91,6 +111,25 @@ class Expansion:
                 parts.append(X[:, self.pairs[0]] * X[:, self.pairs[1]])
             X = np.concatenate(parts, axis=1, dtype=np.float32)
         return X if self.kept is None else X[:, self.kept]
+
+
+def relevance_of(X: np.ndarray, y: np.ndarray, cardinalities: np.ndarray) -> np.ndarray:
+    """How much the classes differ in a column: in its mean, its spread, its gaps or the share of one level."""
+    gaps, values = np.isnan(X), np.nan_to_num(X.astype(float))
+    centred = np.where(gaps, 0, values - values.sum(axis=0) / (~gaps).sum(axis=0).clip(1))
+    views = [centred, np.abs(centred), *([gaps] if gaps.any() else [])]
+    relevance = np.max([_explained_share(view, y) for view in views], axis=0)
+    categories = np.flatnonzero(cardinalities > 2)
+    for code in range(min(int(cardinalities.max()), ONE_HOT_LEVELS)):
+        relevance[categories] = np.maximum(relevance[categories], _explained_share(X[:, categories] == code, y))
+    return relevance
+
+
+def _explained_share(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Of each column's variance, the share between the classes. It ranks as ANOVA's F does, and is 0 for a constant."""
+    X, members = X - X.mean(axis=0), np.unique(y)[:, None] == y
+    between, total = (1 / members.sum(axis=1)) @ (members @ X) ** 2, np.einsum("ij,ij->j", X, X)
+    return between / np.where(np.ptp(X, axis=0) > 0, total, np.inf)
 
 
 def _select(X: np.ndarray, y: np.ndarray, settings: PreparationSettings, keep: int | None) -> np.ndarray:

@@ -12,12 +12,12 @@ from ..models.encoding import columns_of
 from ..models.explain import shapley_values
 from ..models.member import Member
 from ..models.predictor import Predictor
-from ..models.preparation import Cleaning, Expansion
+from ..models.preparation import Cleaning, Expansion, Screening, relevance_of
 from ..models.resampling import balancing_weights, thin_large_classes
 
 # The permutations' cost goes with rows times columns times classes. Each class gets an equal share of the rows.
 PERMUTATION_WORK, FEWEST_PERMUTED, EXPLAINED_ROWS = 54_000, 200, 60
-MOST_EXPLAINED_COLUMNS = 24
+MOST_PERMUTED_COLUMNS, MOST_EXPLAINED_COLUMNS = 100, 24
 CELLS_AT_ONCE = 2_000_000
 
 
@@ -26,7 +26,11 @@ class Importance:
     """Each series is indexed by column, largest first."""
 
     permutation: pd.Series
-    """The rise in class-balanced log loss when the column takes another row's value."""
+    """The rise in class-balanced log loss when the column takes another row's value.
+
+    In a wide table, only the columns that lead by the trees' gain or by their own relevance are permuted. The rest
+    come last, as NaN.
+    """
     shap: pd.Series
     """The mean size of the column's contribution to the true class's probability."""
     trees: pd.Series
@@ -51,15 +55,18 @@ class Importance:
 
         labels, rises = scored.table_labels, []
         permuted = sample(max(PERMUTATION_WORK // (len(names) * len(scored.classes)), FEWEST_PERMUTED))
+        gains = pd.concat([tree_gains(models[name]) for name in sets], axis=1).sum(axis=1)
+        used, first = gains[names].where(gains > 0).to_numpy(), permuted[0][0]
+        sampled = np.concatenate([rows for _, rows in permuted])
+        relevance = relevance_of(inputs(first, sampled), labels[sampled], first.encoder.cardinalities[: len(names)])
+        tried, permutation = _leading(relevance, used, MOST_PERMUTED_COLUMNS), np.full(len(names), np.nan)
         for model, rows in permuted:
             # The donors come from the whole table: a test fold of one group would have little to swap.
             donors = random.integers(len(features), size=len(rows))
-            rises.append(loss_rises(model, inputs(model, rows), labels[rows], inputs(model, donors)))
-        permutation = _class_mean(rises, [labels[rows] for _, rows in permuted])
+            rises.append(loss_rises(model, inputs(model, rows), labels[rows], inputs(model, donors), tried))
+        permutation[tried] = _class_mean(rises, [labels[rows] for _, rows in permuted])
 
-        gains = pd.concat([tree_gains(models[name]) for name in sets], axis=1).sum(axis=1)
-        places = pd.DataFrame([permutation, gains[names].where(gains > 0).to_numpy()]).rank(axis=1, ascending=False)
-        leading, explained = np.argsort(places.min().to_numpy())[:MOST_EXPLAINED_COLUMNS], sample(EXPLAINED_ROWS)
+        leading, explained = _leading(permutation, used, MOST_EXPLAINED_COLUMNS), sample(EXPLAINED_ROWS)
         sizes = [np.abs(contributions(model, inputs(model, rows), labels[rows], leading)) for model, rows in explained]
         shap = _class_mean(sizes, [labels[rows] for _, rows in explained])
 
@@ -68,16 +75,20 @@ class Importance:
         return cls(by_permutation, by_shap, by_trees, len(sets), sum(map(len, rises)), sum(map(len, sizes)))
 
 
-def loss_rises(model: Predictor, X: np.ndarray, y: np.ndarray, donors: np.ndarray) -> np.ndarray:
-    """Row by column: how much the log loss under equal priors rises when that one cell is the donor's."""
+def _leading(one: np.ndarray, other: np.ndarray, count: int) -> np.ndarray:
+    """The columns that rank highest by either measure."""
+    return np.argsort(pd.DataFrame({0: one, 1: other}).rank(ascending=False).min(axis=1).to_numpy())[:count]
+
+
+def loss_rises(model: Predictor, X: np.ndarray, y: np.ndarray, donors: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Row by each of `columns`: how much the log loss under equal priors rises when that one cell is the donor's."""
 
     def losses(stack: np.ndarray) -> np.ndarray:
         odds = model.risks(stack.reshape(-1, X.shape[1])).reshape(len(stack), len(X), -1) / model.ensemble.prior
         return -np.log((odds[:, np.arange(len(X)), y] / odds.sum(axis=2)).clip(1e-12))
 
-    columns = np.arange(X.shape[1])
     batches = np.array_split(columns, min(len(columns), 1 + X.size * len(columns) // CELLS_AT_ONCE))
-    swapped = [losses(np.where((batch[:, None] == columns)[:, None], donors, X)) for batch in batches]
+    swapped = [losses(np.where((batch[:, None] == np.arange(X.shape[1]))[:, None], donors, X)) for batch in batches]
     return (np.concatenate(swapped) - losses(X[None])).T
 
 
@@ -118,7 +129,9 @@ def before_preparation(member: Member, shares: np.ndarray, width: int) -> np.nda
     """Hand each prepared column's share back to the column it came from, or half to each of a product's two."""
     owners = np.tile(np.arange(width), (2, 1))
     for step in member.steps:
-        if isinstance(step, Cleaning):
+        if isinstance(step, Screening):
+            owners = owners[:, step.kept]
+        elif isinstance(step, Cleaning):
             owners = np.hstack([owners, owners[:, step.gappy]])
         elif isinstance(step, Expansion):
             products = [owners[0][np.array(step.pairs)]] if step.pairs else []

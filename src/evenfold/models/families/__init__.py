@@ -6,12 +6,14 @@ from functools import cache
 from pathlib import Path
 
 from ...errors import SettingsError
-from . import boosters, classical, networks, ordinal
+from . import boosters, classical, kernel, networks, ordinal
 from .family import Family, Range
 
 __all__ = ["FAMILIES", "Family", "Range", "family_named"]
 
-FAMILIES: dict[str, Family] = boosters.FAMILIES | classical.FAMILIES | networks.FAMILIES | ordinal.FAMILIES
+FAMILIES: dict[str, Family] = (
+    boosters.FAMILIES | classical.FAMILIES | kernel.FAMILIES | networks.FAMILIES | ordinal.FAMILIES
+)
 
 
 @cache

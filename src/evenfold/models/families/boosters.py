@@ -12,11 +12,18 @@ import numpy as np
 
 from ..calibration import softmax
 from ..leaf_masks import LeafMasks
-from .family import Family, Range
+from .family import Family, Range, starts
 
 MANY_ROWS = 200
 # A category is split into one level and the rest. Splits into two sets of levels overfit where there are many.
 ONE_LEVEL_AT_A_TIME = {"max_cat_to_onehot": 1000}
+# The bins of all columns together, and the rows for each bin at which bins cost little beside the rows.
+ALL_BINS, ROWS_FOR_A_BIN = 4000, 16
+
+
+def _bins(X: np.ndarray) -> int:
+    """Labels often follow thresholds, which coarse bins blur. But on few rows of many columns, bins take the time."""
+    return int(np.clip(max(ALL_BINS // X.shape[1], len(X) // ROWS_FOR_A_BIN), 32, 255))
 
 
 class Booster:
@@ -43,7 +50,7 @@ class LightGBM(Booster):
         import lightgbm
 
         fixed = {"seed": self.seed, "num_threads": 1, "verbose": -1, "force_col_wise": True, "bagging_freq": 1}
-        params: dict[str, Any] = fixed | ONE_LEVEL_AT_A_TIME | self.params
+        params: dict[str, Any] = fixed | {"max_bin": _bins(X)} | ONE_LEVEL_AT_A_TIME | self.params
         objective = "multiclassova" if params.pop("one_vs_all", False) else "multiclass"
         params |= {"objective": objective, "num_class": y.max() + 1} if y.max() > 1 else {"objective": "binary"}
         # A leaf must be able to hold the rarest class alone.
@@ -78,7 +85,7 @@ class XGBoost(Booster):
         task = many if y.max() > 1 else {"objective": "binary:logistic"}
         kinds = ["c" if count > 3 else "q" for count in cardinalities]
         data = xgboost.DMatrix(X, y, weight=sample_weight, feature_types=kinds, enable_categorical=True, nthread=1)
-        fixed = {"seed": self.seed, "nthread": 1, "verbosity": 0} | ONE_LEVEL_AT_A_TIME
+        fixed = {"seed": self.seed, "nthread": 1, "verbosity": 0, "max_bin": _bins(X)} | ONE_LEVEL_AT_A_TIME
         self.model = xgboost.train(task | fixed | self.params, data, self.trees)
         return self
 
@@ -112,7 +119,7 @@ class CatBoost(Booster):
             "iterations": self.trees,
             "random_seed": self.seed,
             "thread_count": 1,
-            "border_count": 128,
+            "border_count": min(128, _bins(X)),
             "bootstrap_type": "No",
             "leaf_estimation_iterations": 1,
             "logging_level": "Silent",
@@ -131,17 +138,12 @@ class CatBoost(Booster):
         return self.model.get_feature_importance(thread_count=1)
 
 
-def _starts(keys: str, *rows: tuple[Any, ...]) -> list[dict[str, Any]]:
-    return [dict(zip(keys.split(), row, strict=True)) for row in rows]
-
-
-# Bins are kept fine throughout: labels often follow thresholds, which coarse bins blur.
 FAMILIES = {
     "lightgbm": Family(
         LightGBM,
         space={
-            "trees": [180],
-            "learning_rate": Range(0.03, 0.2, log=True),
+            "trees": [120],
+            "learning_rate": Range(0.04, 0.3, log=True),
             "num_leaves": Range(3, 32, log=True),
             "min_child_samples": Range(3, 60, log=True),
             "colsample_bytree": Range(0.3, 1.0),
@@ -150,48 +152,51 @@ FAMILIES = {
             "one_vs_all": [True, False],
             "min_data_in_bin": [1],
         },
-        starts=_starts(
+        starts=starts(
             "learning_rate num_leaves min_child_samples colsample_bytree subsample reg_lambda one_vs_all imbalance",
-            (0.08, 6, 5, 0.7, 1.0, 1.0, True, "weights"),
-            (0.06, 14, 10, 0.6, 0.85, 3.0, True, "weights"),
-            (0.08, 4, 10, 0.5, 0.9, 1.0, False, "none"),
-            (0.14, 3, 5, 0.8, 1.0, 1.0, True, "weights"),
-            (0.07, 8, 10, 0.6, 0.8, 1.0, True, "smote"),
+            (0.12, 6, 5, 0.7, 1.0, 1.0, True, "weights"),
+            (0.09, 28, 10, 0.6, 0.85, 3.0, True, "weights"),
+            (0.12, 4, 10, 0.5, 0.9, 1.0, False, "none"),
+            (0.2, 3, 5, 0.8, 1.0, 1.0, True, "weights"),
+            (0.1, 10, 10, 0.6, 0.8, 1.0, True, "smote"),
         ),
         inputs="raw",
         trials=8,
+        screened=True,
     ),
     "xgboost": Family(
         XGBoost,
         space={
-            "trees": [120],
-            "learning_rate": Range(0.04, 0.3, log=True),
+            "trees": [90],
+            "learning_rate": Range(0.05, 0.35, log=True),
             "max_depth": Range(2, 6),
             "min_child_weight": Range(0.3, 20.0, log=True),
             "colsample_bytree": Range(0.3, 1.0),
             "subsample": Range(0.6, 1.0),
             "reg_lambda": Range(0.3, 30.0, log=True),
         },
-        starts=_starts(
+        starts=starts(
             "learning_rate max_depth min_child_weight colsample_bytree subsample reg_lambda imbalance",
-            (0.12, 3, 1.0, 0.7, 1.0, 1.0, "weights"),
-            (0.2, 2, 1.0, 0.6, 0.9, 1.0, "oversample"),
+            (0.16, 3, 1.0, 0.7, 1.0, 1.0, "weights"),
+            (0.26, 2, 1.0, 0.6, 0.9, 1.0, "oversample"),
         ),
         inputs="raw",
         trials=3,
+        screened=True,
     ),
     "catboost": Family(
         CatBoost,
         space={
-            "trees": [160],
-            "learning_rate": Range(0.08, 0.35, log=True),
+            "trees": [120],
+            "learning_rate": Range(0.1, 0.4, log=True),
             "depth": Range(3, 6),
             "l2_leaf_reg": Range(0.5, 20.0, log=True),
             "rsm": Range(0.15, 0.6),
             "random_strength": [0.1],
         },
-        starts=_starts("learning_rate depth l2_leaf_reg rsm imbalance", (0.2, 4, 3.0, 0.3, "weights")),
+        starts=starts("learning_rate depth l2_leaf_reg rsm imbalance", (0.26, 4, 3.0, 0.3, "weights")),
         inputs="filled",
         trials=2,
+        screened=True,
     ),
 }

@@ -36,7 +36,13 @@ class Family:
     """Where time or size grows too fast with the rows, the large classes are thinned to this total."""
     extra: str | None = None
     """A library that it needs and the default install leaves out."""
+    screened: bool = False
+    """Whether, in a wide table, it sees only the columns that differ most between the classes."""
 
     def require_extra(self, name: str) -> None:
         if self.extra and not find_spec(self.extra):
             raise SettingsError(f"tune.families: {name} needs {self.extra}. Run `pip install {self.extra}`.")
+
+
+def starts(keys: str, *rows: tuple[Any, ...]) -> list[dict[str, Any]]:
+    return [dict(zip(keys.split(), row, strict=True)) for row in rows]

@@ -6,6 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 ROWS_AT_ONCE = 2000
+# A forest is not screened, so that weak signal in many columns still counts. It tries fewer at each split instead.
+MOST_COLUMNS_AT_A_SPLIT = 60
 
 
 class Forest:
@@ -15,6 +17,8 @@ class Forest:
         self.forest = forest
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: Any = None) -> Self:
+        if isinstance(share := self.forest.max_features, float) and share * X.shape[1] > MOST_COLUMNS_AT_A_SPLIT:
+            self.forest.max_features = MOST_COLUMNS_AT_A_SPLIT
         self.trees = [tree.tree_ for tree in self.forest.fit(X, y, sample_weight).estimators_]
         del self.forest
         seen = np.bincount(y, sample_weight)
