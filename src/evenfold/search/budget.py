@@ -1,6 +1,8 @@
 """How much searching a table gets. The rules read the table's shape, never a clock, so results repeat."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +19,14 @@ class Effort:
     refit_ratio: int
     """In the final fits, no class is more than this many times the rarest (but see `search_rows`)."""
     members: int
+    leaders: int = 0
+    """If set, all families first get the default's trials, and only this many of the best go on to the rest."""
 
 
 PRESETS: dict[Preset, Effort] = {
     "quick": Effort(trials=0.3, search_rows=2_500, refit_ratio=2, members=3),
     "default": Effort(trials=1, search_rows=6_000, refit_ratio=4, members=4),
-    "thorough": Effort(trials=5, search_rows=20_000, refit_ratio=20, members=8),
+    "thorough": Effort(trials=5, search_rows=20_000, refit_ratio=20, members=8, leaders=3),
 }
 
 # The `_work` of a table for which the families state their numbers of trials, and how far more work cuts them.
@@ -30,8 +34,8 @@ USUAL_WORK = 30_000
 FEWEST_TRIALS_SHARE = 0.35
 # From this much work, the final fits cost more than the search, and an ensemble gets half the members.
 HEAVY_WORK = 500_000
-# More rows bear more trees than a study found best on its sample: by the root of their ratio, up to this.
-MOST_TREE_GROWTH = 2.5
+# More rows bear more trees and leaves than a study found best on its sample: by these powers of their ratio.
+GROWTH, MOST_RATIO = {"trees": 0.5, "num_leaves": 0.75}, 6.25
 # SMOTE's search for neighbours is quadratic.
 MOST_SMOTE_ROWS = 15_000
 # Of a time limit, what the studies may use. The rest is left for the final fits.
@@ -40,6 +44,12 @@ SEARCH_SHARE = 0.6
 
 def _work(y: np.ndarray, columns: int) -> float:
     return len(y) * np.sqrt(columns) * (y.max() + 1)
+
+
+def leader_count(settings: TuneSettings) -> int:
+    """0 for a search in one round. Trials or seconds that the user has set are for every family."""
+    leaders = PRESETS[settings.preset].leaders
+    return leaders if leaders < len(settings.families) and not (settings.trials or settings.time_limit) else 0
 
 
 def trial_count(family: Family, settings: TuneSettings, y: np.ndarray, columns: int) -> int:
@@ -58,8 +68,9 @@ def imbalance_choices(settings: TuneSettings, y: np.ndarray) -> tuple[Imbalance,
     return others if others and refit_rows(y, settings.preset) > MOST_SMOTE_ROWS else settings.imbalance
 
 
-def tree_count(found_best: int, search_rows: int, rows: int) -> int:
-    return max(1, round(found_best * min(np.sqrt(rows / search_rows), MOST_TREE_GROWTH)))
+def grown(params: Mapping[str, Any], search_rows: int, rows: int) -> dict[str, Any]:
+    ratio = min(rows / search_rows, MOST_RATIO)
+    return {name: int(np.ceil(params[name] * ratio**power)) for name, power in GROWTH.items() if name in params}
 
 
 def study_seconds(settings: TuneSettings, training_sets: int, workers: int) -> float | None:

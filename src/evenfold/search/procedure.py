@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..config import TuneSettings
 from ..data.contract import Contract
+from ..models.combining import Blend
 from ..models.decision import DecisionRule, conformal_thresholds
 from ..models.domain import Domain
 from ..models.encoding import Encoder, columns_of
@@ -74,35 +75,52 @@ def run_procedure(
 ) -> list[Outcome]:
     """`leaderboards` marks the sets for which the losing candidates are refitted too."""
     samples = [training.sample(budget.PRESETS[settings.preset].search_rows, seed) for training in sets]
-    seconds = budget.study_seconds(settings, len(sets), workers.count)
-    # Family by family, so that the long studies start first and short ones fill the gaps at the end.
-    tasks = [
-        Assignment(
-            sample=sample,
-            family=name,
-            trials=budget.trial_count(family_named(name), settings, sample.y, len(sample.cardinalities)),
-            seed=seed,
-            metric=settings.metric,
-            sampler=settings.sampler,
-            imbalance=budget.imbalance_choices(settings, training.y),
-            preparation=settings.preparation,
-            choices=settings.space.get(name, {}),
-            seconds=seconds,
-        )
-        for name in settings.families
-        for training, sample in zip(sets, samples, strict=True)
-    ]
-    workers.expect(len(tasks) + len(sets))
-    studies = workers.run([Job(run_study, (task,), key=task) for task in tasks])
-
+    workers.expect(len(sets))
+    studies = _search(sets, samples, settings, seed, workers)
     choices = settings.model_dump_json(exclude={"workers", "scheduler"})
     jobs = []
-    for index, (training, sample, leaderboard) in enumerate(zip(sets, samples, leaderboards, strict=True)):
-        own = studies[index :: len(sets)]
+    for training, sample, own, leaderboard in zip(sets, samples, studies, leaderboards, strict=True):
         losses = [[trial.loss for trial in study.trials] for study in own]
         key = (training.fingerprint(), choices, seed, leaderboard, losses)
         jobs.append(Job(_finish, (training, sample, own, settings, seed, leaderboard), key))
     return workers.run(jobs)
+
+
+def _search(
+    sets: Sequence[TrainingSet], samples: list[Sample], settings: TuneSettings, seed: int, workers: Workers
+) -> list[list[Study]]:
+    """For each training set, a study of each family."""
+    seconds, leaders = budget.study_seconds(settings, len(sets), workers.count), budget.leader_count(settings)
+    studies: list[dict[str, Study]] = [{} for _ in sets]
+
+    def run(pairs: list[tuple[int, str]], effort: TuneSettings) -> None:
+        tasks = [
+            Assignment(
+                sample=(sample := samples[at]),
+                family=name,
+                trials=budget.trial_count(family_named(name), effort, sample.y, len(sample.cardinalities)),
+                seed=seed,
+                metric=settings.metric,
+                sampler=settings.sampler,
+                imbalance=budget.imbalance_choices(settings, sets[at].y),
+                preparation=settings.preparation,
+                choices=settings.space.get(name, {}),
+                seconds=seconds,
+            )
+            for at, name in pairs
+        ]
+        jobs = [Job(run_study, (task,), key=task) for task in tasks]
+        for (at, name), study in zip(pairs, workers.run(jobs), strict=True):
+            studies[at][name] = study
+
+    # Family by family, so that the long studies start first and short ones fill the gaps at the end.
+    pairs = [(at, name) for name in settings.families for at in range(len(sets))]
+    workers.expect(len(pairs) + leaders * len(sets))
+    run(pairs, settings.model_copy(update={"preset": "default"}) if leaders else settings)
+    if leaders:
+        best = [sorted(own, key=lambda name: own[name].loss)[:leaders] for own in studies]
+        run([(at, name) for at, name in pairs if name in best[at]], settings)
+    return [list(own.values()) for own in studies]
 
 
 def _finish(
@@ -117,6 +135,7 @@ def _finish(
     members = budget.member_count(settings.preset, refitter.y, len(sample.cardinalities))
     y = sample.y[sample.tested]
     found = selection.candidates(studies, y, sample.folds[sample.tested], settings, members)
+    found = [refitter.reweighted(candidate) for candidate in found]
     best = selection.winner(found, y, settings)
     ensemble, classes = refitter.ensemble(best), training.contract.classes
     risks = at_prevalence(best.held_out, ensemble.prior)
@@ -152,12 +171,20 @@ class _Refitter:
     def __init__(self, training: TrainingSet, sample: Sample, settings: TuneSettings, seed: int) -> None:
         rows = thin_large_classes(training.y, budget.refit_rows(training.y, settings.preset), seed)
         self.X, self.y, self.sample, self.seed = training.matrix(rows), training.y[rows], sample, seed
-        self.prior = np.bincount(training.y) / len(training.y)
+        self.prior, self.settings = np.bincount(training.y) / len(training.y), settings
         self.members: dict[tuple[str, int], Member] = {}
 
     def ensemble(self, candidate: Candidate) -> Ensemble:
         members = [(self._member(trial), trial.calibration) for trial in candidate.trials if trial.calibration]
         return Ensemble(members, candidate.combiner, candidate.calibration, self.prior)
+
+    def reweighted(self, candidate: Candidate) -> Candidate:
+        """In the studies, all members saw the same rows. One that is refitted on fewer than the others falls behind."""
+        rows = np.array([self._most_rows(trial.recipe) for trial in candidate.trials])
+        if self.settings.ensemble != "blend" or not isinstance(candidate.combiner, Blend) or not np.ptp(rows):
+            return candidate
+        weights = candidate.combiner.weights * np.sqrt(rows)
+        return replace(candidate, combiner=Blend(weights / weights.sum()))
 
     def _member(self, trial: Trial) -> Member:
         key = (trial.recipe.family, trial.number)
@@ -165,12 +192,14 @@ class _Refitter:
             self.members[key] = self._fit(trial.recipe)
         return self.members[key]
 
+    def _most_rows(self, recipe: Recipe) -> int:
+        limits = family_named(recipe.family).most_rows, recipe.imbalance == "smote" and budget.MOST_SMOTE_ROWS
+        return min([len(self.y), *filter(None, limits)])
+
     def _fit(self, recipe: Recipe) -> Member:
-        most_rows = family_named(recipe.family).most_rows or len(self.y)
-        if recipe.imbalance == "smote":
-            most_rows = min(most_rows, budget.MOST_SMOTE_ROWS)
-        rows = thin_large_classes(self.y, most_rows, self.seed)
-        if "trees" in recipe.params:
-            trees = budget.tree_count(recipe.params["trees"], len(self.sample.y), len(rows))
-            recipe = replace(recipe, params={**recipe.params, "trees": trees})
+        rows = thin_large_classes(self.y, self._most_rows(recipe), self.seed)
+        grown = budget.grown(recipe.params, len(self.sample.y), len(rows))
+        if "num_leaves" in self.settings.space.get(recipe.family, {}):  # the user's choice stands
+            grown.pop("num_leaves", None)
+        recipe = replace(recipe, params={**recipe.params, **grown})
         return fit_member(recipe, self.X[rows], self.y[rows], self.sample.cardinalities, self.seed)

@@ -74,6 +74,10 @@ class Study:
         """Best first."""
         return sorted((trial for trial in self.trials if trial.state == "complete"), key=lambda trial: trial.loss)
 
+    @property
+    def loss(self) -> float:
+        return min((trial.loss for trial in self.complete), default=np.inf)
+
 
 @dataclass(frozen=True)
 class Candidate:
