@@ -30,7 +30,7 @@ def test_a_swap_costs_what_the_loss_under_equal_priors_says(monkeypatch, cells):
     model, y = known_model(lambda rows: softmax(rows @ SLOPES + np.log(1 / 9)), (0.9, 0.1)), np.ones(30, int)
     margins = (X @ SLOPES)[:, None]
     expected = np.logaddexp(0, -margins - SLOPES * (DONORS - X)) - np.logaddexp(0, -margins)
-    assert importance.loss_rises(model, X, y, DONORS, np.arange(4)) == pytest.approx(expected)
+    assert importance.loss_rises(model, X, y, DONORS) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("signal", ["category", "gap", "number"])

@@ -133,7 +133,7 @@ class Domain:
             high=np.fmax(self.high, new.high),
             distance=new.distance,
             farthest=new.farthest,
-            excused=Gaps.fit(given, encoder).known.any(axis=0) | self.excused,
+            excused=np.logical_or(Gaps.fit(given, encoder).known.any(axis=0), self.excused),
         )
 
     def far_values(self, inputs: np.ndarray) -> np.ndarray:

@@ -80,13 +80,16 @@ def _leading(one: np.ndarray, other: np.ndarray, count: int) -> np.ndarray:
     return np.argsort(pd.DataFrame({0: one, 1: other}).rank(ascending=False).min(axis=1).to_numpy())[:count]
 
 
-def loss_rises(model: Predictor, X: np.ndarray, y: np.ndarray, donors: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Row by each of `columns`: how much the log loss under equal priors rises when that one cell is the donor's."""
+def loss_rises(
+    model: Predictor, X: np.ndarray, y: np.ndarray, donors: np.ndarray, columns: np.ndarray | None = None
+) -> np.ndarray:
+    """Row by column, or by each of `columns`: how much the log loss under equal priors rises when that one cell is the donor's."""
 
     def losses(stack: np.ndarray) -> np.ndarray:
         odds = model.risks(stack.reshape(-1, X.shape[1])).reshape(len(stack), len(X), -1) / model.ensemble.prior
         return -np.log((odds[:, np.arange(len(X)), y] / odds.sum(axis=2)).clip(1e-12))
 
+    columns = np.arange(X.shape[1]) if columns is None else columns
     batches = np.array_split(columns, min(len(columns), 1 + X.size * len(columns) // CELLS_AT_ONCE))
     swapped = [losses(np.where((batch[:, None] == np.arange(X.shape[1]))[:, None], donors, X)) for batch in batches]
     return (np.concatenate(swapped) - losses(X[None])).T
