@@ -102,6 +102,6 @@ def _commonest(levels: np.ndarray, common: Container[str | None]) -> str | None:
 
 
 def _nearest_to_mean(values: np.ndarray, occurring: np.ndarray) -> float | None:
-    """Means, unlike medians, keep a relation such as `Width = Max - Min`. A value that occurs has the right precision."""
+    """Means, unlike medians, keep a relation such as `Width = Max - Min`. A real value has the right precision."""
     values, occurring = values[~np.isnan(values)], occurring[~np.isnan(occurring)]
     return float(occurring[np.abs(occurring - values.mean()).argmin()]) if len(values) else None

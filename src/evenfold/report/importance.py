@@ -83,7 +83,7 @@ def _leading(one: np.ndarray, other: np.ndarray, count: int) -> np.ndarray:
 def loss_rises(
     model: Predictor, X: np.ndarray, y: np.ndarray, donors: np.ndarray, columns: np.ndarray | None = None
 ) -> np.ndarray:
-    """Row by column, or by each of `columns`: how much the log loss under equal priors rises when that one cell is the donor's."""
+    """Row by column (all, by default): how much the log loss under equal priors rises when that cell is the donor's."""
 
     def losses(stack: np.ndarray) -> np.ndarray:
         odds = model.risks(stack.reshape(-1, X.shape[1])).reshape(len(stack), len(X), -1) / model.ensemble.prior
