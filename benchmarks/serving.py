@@ -111,13 +111,16 @@ def cost_of_the_log(project, url, server, features):
     bodies = [body_of(features.sample(1, random_state=seed).assign(case_id=seed)) for seed in range(300)]
     logging = f"http://127.0.0.1:{(port := free_port())}"
     with project.running("evenfold", "serve", "--log", "--port", port, ready=f"{logging}/ping") as other:
-        seconds, spent = {url: [], logging: []}, Counter()
-        for _ in range(ROUNDS):
-            for address, process in ((url, server), (logging, psutil.Process(other.pid))):
-                client, before = Client(address), sum(process.cpu_times()[:2])
-                seconds[address] += [client.post(body)[0] for body in bodies]
-                time.sleep(0.4)  # for the last batch to be written
-                spent[address] += sum(process.cpu_times()[:2]) - before
+        processes = {url: server, logging: psutil.Process(other.pid)}
+        clients, seconds = {address: Client(address) for address in processes}, {address: [] for address in processes}
+        for body in bodies:  # to warm up
+            for client in clients.values():
+                client.post(body)
+        before = {address: sum(process.cpu_times()[:2]) for address, process in processes.items()}
+        for body in bodies * ROUNDS:
+            for address, client in clients.items():  # in turns, so that the machine's load falls on both alike
+                seconds[address].append(client.post(body)[0])
+        spent = {address: sum(process.cpu_times()[:2]) - before[address] for address, process in processes.items()}
     print(f"With --log, the server's CPU time for one-row requests is {spent[logging] / spent[url]:.2f} times as much")
     judge("median time of a request with --log over without", median(seconds[logging]) / median(seconds[url]), most=1.1)
 

@@ -97,11 +97,11 @@ def test_cases_are_logged_once_from_every_route_and_the_page_says_so(logging, ta
     tab.goto(logging.url)
     expect(tab.locator("#keeping")).to_contain_text("The server keeps each case's values")
     tab.get_by_role("button", name="critical").click()
-    tab.get_by_label("Case number").fill("page-1")
+    tab.get_by_label("Case number", exact=True).fill("page-1")
     tab.get_by_role("button", name="Assess").click()
     expect(tab.locator(".verdict")).to_contain_text("Case page-1")
     tab.get_by_label("pulse").fill("70")
-    expect(tab.get_by_label("Case number")).to_have_value("")
+    expect(tab.get_by_label("Case number", exact=True)).to_have_value("")
 
     assert list(logging.logged("page-")["source"]) == ["page"]
     rest, file = logging.logged("rest-"), logging.logged("file-").sort_values("case_id")

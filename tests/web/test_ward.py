@@ -102,11 +102,14 @@ def test_an_upload_is_a_strip_that_pans_explains_and_prints_at_phone_width(ward,
     choose(frame.drop(columns="seconds"))
     expect(tab.locator("#trace-error")).to_contain_text("rate is unknown")
     expect(tab.locator("#trace-error")).not_to_contain_text("--")
+    tab.get_by_label("Case number of").fill("strip-1")
     tab.get_by_label("Samples a second").fill("4")
     tab.keyboard.press("Enter")
     result = tab.locator("#moment-result")
     expect(result.locator(".verdict")).to_contain_text(re.compile("at 0:40Pathological.*Clinical rule"))
     assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    assert len(ward.logged("strip-1")) == 1
 
     # 30 minutes are 30 cm along the paper, after its margin.
     tab.locator("#paper").evaluate("paper => paper.scrollLeft = 28 * 96 / 2.54")

@@ -83,3 +83,4 @@ def _claim(folder: Path) -> None:
     if any(folder.iterdir()) and not (folder / MARK).exists():
         raise DataError(f"{folder} holds other files, which a replay could overwrite. Give a new or empty folder.")
     (folder / MARK).touch()
+    (folder / ".gitignore").write_text("*\n")  # The recordings may be patients'.

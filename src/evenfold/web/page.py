@@ -49,7 +49,7 @@ def assess(model: StoredModel, body: bytes, record: bool) -> Reply:
         return page_reply(model, {"problems": {name: for_clinicians(why) for name, why in problems[0].items()}})
     # As values, since an earlier release's model reads fewer spellings of a number.
     case_id, answer = case_id_of(values.get(CASE_ID)), model.ask(checked.columns, "shap")
-    content = {"answer": records_of(answer)[0], "values": records_of(checked.columns)[0]}
+    content = {"answer": records_of(answer)[0], "values": {name: of.item() for name, of in checked.columns.items()}}
     return page_reply(model, content, Cases(cells, answer, [case_id]) if record else None)
 
 

@@ -27,9 +27,10 @@ function begin(next) {
   withdraw(next);
   for (const each of typed) setValue(each, "");
   $("trace-form").hidden = Boolean(next?.bed);
-  $("rate").value = "";
+  $("rate").value = $("trace-id").value = "";
+  $("trace-id-field").hidden = !model.server.log;
   $("rate-field").hidden = true;
-  $("trace-details").hidden = !next?.files || !typed.length;
+  $("trace-details").hidden = !next?.files || !(typed.length || model.server.log);
 }
 
 function withdraw(next) {
@@ -68,7 +69,7 @@ async function upload() {
   const { files } = asked;
   const { name } = files.find((file) => !file.name.endsWith(".dat")) ?? files[0];
   const values = Object.fromEntries(typed.map((each) => [each.feature.name, each.input.value]));
-  const lines = [files.map((file) => [file.name, file.size]), { ...values, rate: $("rate").value }];
+  const lines = [files.map((file) => [file.name, file.size]), { ...values, rate: $("rate").value, case_id: $("trace-id").value }];
   const body = new Blob([...lines.map((line) => `${JSON.stringify(line)}\n`), ...files]);
   $("trace-status").textContent = `Reading ${name}…`;
   try {

@@ -82,11 +82,11 @@ function cardOf(bed) {
 }
 
 function present({ answer, trouble, baseline, class_seconds }) {
-  const facts = [Number.isFinite(baseline) && `Baseline ${Math.round(baseline)} bpm`, `unchanged for ${span(class_seconds)}`];
   return [
     el("h2", {}, badge(model, answer?.prediction ?? null)),
     el("p", {}, trouble ?? reasons(answer)),
-    answer?.prediction && el("p", { class: "quiet" }, facts.filter(Boolean).join(" · ")),
+    Number.isFinite(baseline) && el("p", { class: "quiet" }, `Baseline ${Math.round(baseline)} bpm`),
+    answer?.prediction && el("p", { class: "quiet" }, `In this class for ${span(class_seconds)}`),
   ];
 }
 
