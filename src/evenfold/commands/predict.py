@@ -125,7 +125,7 @@ def read_to_score(
     if contract.measures or traces:
         from .traces import read_with_traces
 
-        table = read_with_traces(file, contract, sheet, traces, rate)
+        table = read_with_traces(file, contract, sheet, traces, rate, model.card.package)
     else:
         table = read_table(file, contract, purpose="predict", sheet=sheet, encoding=encoding)
     _refuse_if_none_scorable(table, file)
