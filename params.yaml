@@ -29,7 +29,7 @@ tune:
   trials: null # for each family; null follows the preset
   time_limit: null # seconds
   sampler: tpe # random, grid
-  families: [lightgbm, xgboost, catboost, extra_trees, logistic_regression]
+  families: [lightgbm, xgboost, catboost, extra_trees, kernel_ridge, logistic_regression]
   space: {} # your own choices, such as {svm: {C: [1, 10]}}
   imbalance: [none, weights, smote, oversample, undersample]
   preparation:

@@ -65,7 +65,7 @@ class TuneSettings(Strict):
     time_limit: float | None = Field(default=None, gt=0)
     sampler: Literal["tpe", "random", "grid"] = "tpe"
     families: tuple[str, ...] = Field(
-        default=("lightgbm", "xgboost", "catboost", "extra_trees", "logistic_regression"), min_length=1
+        default=("lightgbm", "xgboost", "catboost", "extra_trees", "kernel_ridge", "logistic_regression"), min_length=1
     )
     space: dict[str, dict[str, Annotated[tuple[Any, ...], Field(min_length=1)]]] = {}
     imbalance: tuple[Imbalance, ...] = Field(

@@ -65,8 +65,9 @@ def run_study(task: Assignment) -> Study:
     starts = _starts(task, space)
     study = optuna.create_study(
         sampler=_sampler(task, space, len(starts)),
-        # A trial whose first fold is worse than the median so far skips the others.
-        pruner=optuna.pruners.MedianPruner(n_startup_trials=1 if starts else 2),
+        # A trial whose first fold is worse than the median so far skips the others. In a grid, or in a
+        # study of only two, the first trial is too weak a yardstick.
+        pruner=optuna.pruners.MedianPruner(n_startup_trials=1 if starts and task.trials > 2 else 2),
     )
     for start in starts:
         study.enqueue_trial(start)

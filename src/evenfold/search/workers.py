@@ -33,7 +33,11 @@ class Workers:
     """How many processes; all cores if None."""
     cluster: Cluster | None = None
     store: Path | None = None
-    """A folder for finished jobs. Only this process uses it, so a cluster needs no shared disk."""
+    """A folder for finished jobs. Only this process uses it, so a cluster needs no shared disk.
+
+    `joblib.Memory` takes twice as long over CTG's 70 results (0.23 s against 0.11 s to write, 0.13 s against 0.06 s to
+    read). Used in the usual way, it also needs a disk that the workers share, and logs the rows among its arguments.
+    """
     code: str = ""
     """A digest of the code, without which stored results could be stale."""
     progress: Callable[[int, int, int], None] | None = None
