@@ -32,3 +32,10 @@ def test_what_it_stores_does_not_grow_with_the_rows():
 def test_constant_columns_leave_it_unsure():
     X = np.zeros((20, 3), np.float32)
     assert KernelRidge(0).fit(X, np.arange(20) % 2).predict_proba(X) == pytest.approx(0.5)
+
+
+def test_a_row_gets_the_same_answer_alone_and_in_a_batch():
+    X, y = ring(100, idle=30)
+    model = KernelRidge(0, alpha=0.003).fit(X, y)
+    alone = np.concatenate([model.predict_proba(row[None]) for row in X])
+    np.testing.assert_allclose(alone, model.predict_proba(X), atol=1e-8, rtol=0)

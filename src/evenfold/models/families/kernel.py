@@ -32,6 +32,8 @@ class KernelRidge:
         self._solve(X, y, sample_weight, np.ones(X.shape[1]), PILOT_FREQUENCIES)
         count = FREQUENCIES_FOR_FEW_ROWS if len(X) <= FEW_ROWS else FREQUENCIES
         self._solve(X, y, sample_weight, self._gradient_sizes(X[:: 1 + len(X) // GRADIENT_ROWS]), count)
+        # Single precision is enough to fit, but its sums would make a row's answer depend on the size of its batch.
+        self.frequencies, self.weights = self.frequencies.astype(float), self.weights.astype(float)
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
@@ -50,7 +52,7 @@ class KernelRidge:
         self.weights, self.intercepts = ridge.coef_.T, ridge.intercept_
 
     def _waves(self, X: np.ndarray) -> np.ndarray:
-        phases = X.astype(np.float32, copy=False) @ self.frequencies
+        phases = (X @ self.frequencies).astype(np.float32, copy=False)
         return np.concatenate([np.cos(phases), np.sin(phases)], axis=1)
 
     def _gradient_sizes(self, X: np.ndarray) -> np.ndarray:
