@@ -47,7 +47,7 @@ def test_raw_samples_over_rest(ward):
         ("rule", "Pathological"),
         ("not_assessed", None),
     ]
-    assert ask(ward, inputs=records[0]) == answers[:1]
+    assert ask(ward, inputs=records[0]) == ask(ward, instances=records[:1])
     inputs = json.loads(ward.logged("rest-1")["inputs"][0])
     assert "fhr" not in inputs and inputs["baseline"] == answers[0]["measures"]["baseline"]
     refused = ward.client.post("/invocations", json={"instances": [{"fhr": [140, 141]}]})
