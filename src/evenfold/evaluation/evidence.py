@@ -40,7 +40,7 @@ class Predictions:
 
     @property
     def tested(self) -> np.ndarray:
-        return self.risks.any(axis=1)
+        return self.risks.sum(axis=1) > 0
 
     def hits(self, labels: np.ndarray) -> np.ndarray:
         return self.votes[np.arange(len(labels)), labels]
