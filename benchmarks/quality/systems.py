@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedGroupKFold, Stratifi
 from sklearn.utils.class_weight import compute_sample_weight
 
 SMALL_TABLE = 3000
-MOST_SVM_ROWS = 6000
+MOST_SVM_ROWS = 4000
 FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
 
 

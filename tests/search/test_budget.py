@@ -54,9 +54,10 @@ def test_screening_does_not_make_noise_look_learnable():
 
 def test_trees_and_leaves_grow_with_the_rows_up_to_a_limit():
     found = {"trees": 100, "num_leaves": 8, "learning_rate": 0.1}
-    assert budget.grown(found, 1000, 1000) == {"trees": 100, "num_leaves": 8}
-    assert budget.grown(found, 1000, 4000) == {"trees": 200, "num_leaves": 23}
-    assert budget.grown(found, 1000, 10**6) == {"trees": 250, "num_leaves": 32}
+    assert budget.grown(found, 1) == found
+    assert budget.grown(found, 4) == found | {"trees": 200, "num_leaves": 23}
+    assert budget.grown(found, 1000) == found | {"trees": 250, "num_leaves": 32}
+    assert budget.grown(found, 4, fixed=["num_leaves"]) == found | {"trees": 200}
 
 
 def test_thorough_spends_its_trials_on_the_families_that_lead():

@@ -1,7 +1,8 @@
 """How much searching a table gets. The rules read the table's shape, never a clock, so results repeat."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -68,9 +69,10 @@ def imbalance_choices(settings: TuneSettings, y: np.ndarray) -> tuple[Imbalance,
     return others if others and refit_rows(y, settings.preset) > MOST_SMOTE_ROWS else settings.imbalance
 
 
-def grown(params: Mapping[str, Any], search_rows: int, rows: int) -> dict[str, Any]:
-    ratio = min(rows / search_rows, MOST_RATIO)
-    return {name: int(np.ceil(params[name] * ratio**power)) for name, power in GROWTH.items() if name in params}
+def grown(params: Mapping[str, Any], ratio: float, fixed: Container[str] = ()) -> dict[str, Any]:
+    """The hyperparameters for `ratio` times the rows that they suit, apart from those that the user has fixed."""
+    powers = {name: power for name, power in GROWTH.items() if name in params and name not in fixed}
+    return {**params, **{name: ceil(params[name] * min(ratio, MOST_RATIO) ** power) for name, power in powers.items()}}
 
 
 def study_seconds(settings: TuneSettings, training_sets: int, workers: int) -> float | None:

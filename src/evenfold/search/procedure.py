@@ -198,8 +198,6 @@ class _Refitter:
 
     def _fit(self, recipe: Recipe) -> Member:
         rows = thin_large_classes(self.y, self._most_rows(recipe), self.seed)
-        grown = budget.grown(recipe.params, len(self.sample.y), len(rows))
-        if "num_leaves" in self.settings.space.get(recipe.family, {}):  # the user's choice stands
-            grown.pop("num_leaves", None)
-        recipe = replace(recipe, params={**recipe.params, **grown})
+        fixed = self.settings.space.get(recipe.family, {})
+        recipe = replace(recipe, params=budget.grown(recipe.params, len(rows) / len(self.sample.y), fixed))
         return fit_member(recipe, self.X[rows], self.y[rows], self.sample.cardinalities, self.seed)

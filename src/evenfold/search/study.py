@@ -14,6 +14,7 @@ from ..models.calibration import Calibration
 from ..models.families import Range, family_named
 from ..models.member import Recipe, fit_member
 from ..models.resampling import thin_large_classes
+from .budget import PRESETS, grown
 from .results import Study, Trial, inner_loss, inner_scores
 
 Space = dict[str, Range | Sequence[Any]]
@@ -181,4 +182,6 @@ def _suggest(trial: optuna.Trial, name: str, values: Range | Sequence[Any]) -> A
 
 def _recipe(task: Assignment, params: dict[str, Any]) -> Recipe:
     imbalance, keep = params.pop("imbalance"), params.pop("keep_features", None)
+    # The families' spaces suit the default preset's sample.
+    params = grown(params, max(1, len(task.sample.y) / PRESETS["default"].search_rows), task.choices)
     return Recipe(task.family, params, imbalance, task.preparation, keep)
