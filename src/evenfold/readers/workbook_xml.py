@@ -28,6 +28,8 @@ class SheetFacts:
     """The row and column of each cell that stores 0.45 and shows 45%."""
     strays: list[str] = field(default_factory=list)
     """The cells that were cut, such as CV900000."""
+    may_merge: bool = True
+    """Looking for merged cells makes calamine parse the sheet again."""
 
 
 def inspect_xlsx(archive: zipfile.ZipFile, source: Source) -> tuple[dict[str, SheetFacts], bytes | None]:
@@ -46,7 +48,9 @@ def inspect_xlsx(archive: zipfile.ZipFile, source: Source) -> tuple[dict[str, Sh
                 mended[member] = re.sub(cut, b"", xml)
             styled = re.compile(rb' s="(?:%b)"' % styles)
             cells = (cell for cell in _FILLED_CELL.finditer(xml) if styled.search(cell[0])) if styles else ()
-            facts[name] = SheetFacts([(int(cell[2]) - 1, _column(cell[1]) - 1) for cell in cells], strays)
+            facts[name] = SheetFacts(
+                [(int(cell[2]) - 1, _column(cell[1]) - 1) for cell in cells], strays, b"mergeCell" in xml
+            )
     except (KeyError, ElementTree.ParseError) as error:
         raise damaged(error) from None
     if not mended:
@@ -102,13 +106,15 @@ def _percent_styles(archive: zipfile.ZipFile) -> list[str]:
 
 def _extent(xml: bytes) -> tuple[int, int, list[str]]:
     """The height and width of a sheet without its stray cells, and those cells."""
-    rows, columns = Counter[int](), Counter[int]()
+    numbers, letters = Counter[bytes](), Counter[bytes]()
     start = 0
     while start < len(xml):
         end = xml.find(b"<", start + 1_000_000) % (len(xml) + 1)
         places, start = _PLACE.findall(xml, start, end), end
-        rows.update(map(int, map(itemgetter(1), places)))
-        columns.update(map(_column, map(itemgetter(0), places)))
+        numbers.update(map(itemgetter(1), places))
+        letters.update(map(itemgetter(0), places))
+    rows = Counter({int(number): count for number, count in numbers.items()})
+    columns = Counter({_column(letter): count for letter, count in letters.items()})
     height, width = _last_near(rows, _GAP_ROWS), _last_near(columns, _GAP_COLUMNS)
     if (height, width) == (max(rows, default=0), max(columns, default=0)):
         return height, width, []

@@ -44,7 +44,9 @@ def read_workbook(source: Source, zipped: bool) -> list[Sheet]:
                 raise SheetError(
                     f"The workbook has no sheet {source.sheet!r}. Its sheets are {listed(map(repr, names))}.", names
                 )
-            sheets = [_sheet(workbook, name, source, facts.get(name, SheetFacts()), not is_ods) for name in wanted]
+            sheets = [
+                _sheet(workbook, name, source, facts.get(name, SheetFacts(may_merge=not is_ods))) for name in wanted
+            ]
     except CalamineError as error:
         raise damaged(error) from None
     for name, sheet in zip(wanted, sheets, strict=True):
@@ -52,15 +54,15 @@ def read_workbook(source: Source, zipped: bool) -> list[Sheet]:
     return sheets
 
 
-def _sheet(workbook: CalamineWorkbook, name: str, source: Source, facts: SheetFacts, merges: bool) -> Sheet:
+def _sheet(workbook: CalamineWorkbook, name: str, source: Source, facts: SheetFacts) -> Sheet:
     """A cell merged down over several rows, such as a patient's visits, counts for each of them."""
-    cells = workbook.get_sheet_by_name(name, load_merged_cells=merges)
+    cells = workbook.get_sheet_by_name(name, load_merged_cells=facts.may_merge)
     source.check_sheet(name, cells.total_height + 1, cells.total_width + 1)
     rows: list[list[Any]] = cells.to_python(skip_empty_area=False)
     for i, j in facts.percentages:
         if i < len(rows) and j < len(rows[i]) and type(rows[i][j]) in (int, float):
             rows[i][j] = f"{100 * rows[i][j]:.13g}%"
-    for (top, left), (bottom, _) in cells.merged_cell_ranges if merges else ():
+    for (top, left), (bottom, _) in cells.merged_cell_ranges if facts.may_merge else ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     columns, _ = columns_of(([_text(cell) for cell in row] for row in rows), source)
