@@ -104,3 +104,12 @@ def test_real_exports(shared):
     for name, cause in (("1001_samples_called_seconds.csv", "count samples"), ("1001_rdsamp_raw_units.txt", "names")):
         with pytest.raises(DataError, match=cause):
             read_trace(exports / name)
+
+
+def test_a_count_of_samples_shows_in_the_heart_rate_alone(tmp_path):
+    frame = as_frame(made_labour("Normal")).drop(columns="uc")
+    with pytest.raises(DataError, match="may count samples"):
+        read(tmp_path, frame.assign(seconds=frame.index))
+    clock = pd.to_datetime(frame.seconds, unit="s").dt.strftime("%H:%M:%S")
+    for times in (clock, frame.seconds + 1.7e9):
+        assert read(tmp_path, frame.assign(seconds=times)[::4]).trace.rate == 1

@@ -102,3 +102,10 @@ def test_samples_that_cannot_be_a_trace_are_refused(fhr, uc, rate, cause):
 def test_the_manual_explains_every_measure():
     manual = (Path(__file__).parents[2] / "docs" / "traces.md").read_text(encoding="utf-8")
     assert [name for name in MEASURES if f"`{name}`" not in manual] == []
+
+
+def test_dropouts_do_not_hide_a_flat_line():
+    trace = made_trace(variability=0)
+    trace.fhr[::12] = 0
+    found = measure(trace)
+    assert found["variability"] == found["recent_variability"] == 0

@@ -3,10 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
-
 from ..data.contract import Contract
-from ..data.numerals import number_of
 from ..errors import DataError
 
 Answer = dict[str, list[Any]]
@@ -32,8 +29,7 @@ def answer_traces(
         cells = {**cells, **{name: [row[name] for row in measured] for name in contract.measures}}
     result = answer(cells, explain)
     # Without a baseline most measures are missing too, and one plain sentence says more than a list of them.
-    for row, baseline in enumerate(cells.get("baseline", ())):
-        if np.isnan(number_of(baseline)):
-            rules = [warning for warning in result["warnings"][row] if warning.startswith("Rule: ")]
-            result["warnings"][row] = [*rules, TOO_LITTLE_SIGNAL]
+    for warnings in result["warnings"]:
+        if any(warning.startswith("baseline: missing") for warning in warnings):
+            warnings[:] = [*(warning for warning in warnings if warning.startswith("Rule: ")), TOO_LITTLE_SIGNAL]
     return result | ({"measures": measured} if measured else {})

@@ -33,7 +33,7 @@ NEVER_LEAST_URGENT = {
     "variability < 5 or recent_variability < 3": "The trace is flat, or has been for the last five minutes",
     "recent_rate < 110 or recent_rate > 170": "The heart rate was outside 110 to 170 bpm in the last five minutes",
     "recent_deceleration_time > 50": "Most of the last five minutes were spent in decelerations",
-    "recent_signal_loss > 80 or current_signal_loss == 100": "The signal was lost in the last minutes",
+    "recent_signal_loss > 80 or current_signal_loss > 90": "The signal was lost in the last minutes",
     # Without a baseline the trace is not assessed at all.
     "signal_loss > 50 and baseline > 0": "Over half of the signal was lost",
 }

@@ -10,6 +10,7 @@ import pyarrow as pa
 from ..data.numerals import read_numbers
 from ..errors import DataError
 from ..traces.events import contractions
+from ..traces.series import mean
 from ..traces.trace import HZ, RATES, check_length
 from .notes import numbered
 from .raw_table import RawTable
@@ -19,6 +20,8 @@ TIME_NAME = re.compile(rf"(?i)\W*(t|{'|'.join(_UNITS)}|(date.?)?time.*|elapsed.*
 _CLOCK = r"(?:^|[\sT\[])(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)\s*([AaPp][Mm])?"
 _USUAL_RATES = np.array([0.25, 0.5, 1, 2, 4, 5, 8, 10])
 _DAY = 86_400
+# A heart rate's change in one second, over that in eight. About 0.4 in real labours, and 0.2 at four times the length.
+_SMOOTHEST_SECOND = 0.31
 _ASK = "Give it with `--rate HZ`, or as `data.trace_rate` in a project."
 
 
@@ -39,9 +42,10 @@ def sampling_of(
     times: list[tuple[str, pa.ChunkedArray]],
     mark: str | None,
     stated: float | None,
+    fhr: np.ndarray,
     uc: np.ndarray | None,
 ) -> Sampling:
-    """`times` are the columns named like a time. `uc` helps to tell seconds from a count of samples."""
+    """`times` are the columns named like a time. The signals help to tell seconds from a count of samples."""
     if not times or len(raw.rows) < 2:
         if stated is None:
             raise DataError(f"The sampling rate is unknown, for want of a time column with two rows or more. {_ASK}")
@@ -62,10 +66,11 @@ def sampling_of(
     first = float(seconds[0])
     seconds = _spread(seconds - first)
     rate = _rate_of(name, seconds)
-    if rate == 1 and stated:  # the column counts the samples
+    may_count = rate == 1 and _rises_by_one(column)
+    if may_count and stated:
         rate, seconds, first = stated, seconds / stated, first / stated
-    elif rate == 1:
-        _refuse_a_count(name, seconds[-1], uc)
+    elif may_count:
+        _refuse_a_count(name, seconds[-1], fhr, uc)
         notes.append(f"{name} rises by 1 in each row. If it counts samples, not seconds, give `--rate HZ`.")
     elif stated and not np.isclose(stated, rate, rtol=0.02):
         raise DataError(f"{name} gives a rate of {rate:g} Hz, which is not the stated {stated:g} Hz.")
@@ -125,14 +130,29 @@ def _rate_of(name: str, seconds: np.ndarray) -> float:
     return float(usual[0]) if len(usual) else float(f"{rate:.5g}")
 
 
-def _refuse_a_count(name: str, seconds: float, uc: np.ndarray | None) -> None:
+def _rises_by_one(column: pa.ChunkedArray) -> bool:
+    """As plain numbers, which a clock, milliseconds and the seconds since 1970 do not."""
+    numbers = read_numbers(column[:100].cast(pa.string()), None, guess=True).values
+    return bool(mean(np.abs(np.diff(numbers)) == 1) > 0.5 and mean(numbers) < 1e8) and ":" not in str(column[0])
+
+
+def _mean_step(fhr: np.ndarray, lag: int) -> float:
+    heard = np.where(fhr > 0, fhr, np.nan)
+    return mean(np.abs(heard[lag:] - heard[:-lag]).clip(max=10))
+
+
+def _refuse_a_count(name: str, seconds: float, fhr: np.ndarray, uc: np.ndarray | None) -> None:
     """Exports often call the sample's number "seconds". At 4 Hz, everything then seems four times as long."""
     check_length(seconds, 1)
-    lengths = [] if uc is None else [event.seconds for event in contractions(np.repeat(uc, HZ), 0)]
+    found = [] if uc is None else contractions(np.repeat(uc, HZ), 0)
+    lengths = [event.seconds for event in found]
+    in_labour = sum(event.size > 25 and 40 < event.seconds < 90 for event in found) >= max(3, seconds / 400)
     if len(lengths) >= 5 and np.median(lengths) > 110:
         evidence = f"a contraction would last {np.median(lengths):.0f} seconds"
     elif seconds > 3 * 3600 and len(lengths) < seconds / 400:
         evidence = f"the trace would last {seconds / 3600:.1f} hours"
+    elif not in_labour and _mean_step(fhr, 1) < _SMOOTHEST_SECOND * _mean_step(fhr, 8):
+        evidence = "the heart rate would change more slowly than it does in a fetus"
     else:
         return
     raise DataError(

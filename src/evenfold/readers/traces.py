@@ -144,7 +144,7 @@ def _read_table(path: Path, stated: float | None, sheet: str | None, limits: Lim
     times: list[tuple[str, pa.ChunkedArray]] = [
         (header, column) for header, column in zip(raw.headers, raw.columns, strict=True) if TIME_NAME.match(header)
     ]
-    sampling = sampling_of(raw, times, mark, stated, None if uterus is None else signals[uterus])
+    sampling = sampling_of(raw, times, mark, stated, signals[heart], None if uterus is None else signals[uterus])
     uc = None if uterus is None else (raw.names[uterus], signals[uterus])
     return _recording((raw.names[heart], signals[heart]), uc, sampling, notes)
 

@@ -87,7 +87,7 @@ SECTIONS = {
         Measure("time_over_160", "Time over 160 bpm", "%", lambda w: 100 * mean(w.rates > 160)),
     ),
     "Variability": (
-        Measure("variability", "Variability (bandwidth)", "bpm", lambda w: quantile(w.bandwidths, 0.5)),
+        Measure("variability", "Variability (bandwidth)", "bpm", lambda w: quantile(w.bandwidths, 0.5, w.flat_range)),
         Measure("short_term_variation", "Short-term variation", "ms", lambda w: short_term_variation(w.quiet_epochs)),
         Measure("fast_variability", "Fast variability at its calmest", "bpm", lambda w: quantile(w.fast_waves, 0.25)),
         Measure("medium_variability", "Half-minute waves outside decelerations", "bpm", _between_decelerations),
@@ -139,7 +139,7 @@ SECTIONS = {
         Measure("latest_rate", "Mean of the last 10 minutes heard", "bpm", lambda w: w.rates[-10 * MINUTE :].mean()),
         Measure("recent_rate", "Heart rate in the last 5 minutes", "bpm", lambda w: quantile(w.recent.rates, 0.5)),
         Measure("recent_variability", "Variability in the last 5 minutes", "bpm",
-                lambda w: quantile(w.recent.swings, 0.5)),
+                lambda w: quantile(w.recent.swings, 0.5, w.recent.flat_range)),
         Measure("recent_deceleration_time", "Time in decelerations in the last 5 minutes", "%",
                 lambda w: 100 * mean(w.recent.decelerating)),
     ),

@@ -13,6 +13,8 @@ from .series import blocks, bridged, mean, smoothed
 from .trace import HZ, MINUTE
 from .variability import EPOCH, minute_ranges
 
+FLAT_BPM = 3
+
 
 @dataclass(frozen=True)
 class Window:
@@ -118,6 +120,11 @@ class Window:
     def swings(self) -> np.ndarray:
         """Each minute's range, events and all."""
         return minute_ranges(self.epochs)
+
+    @property
+    def flat_range(self) -> float:
+        """Dropouts can leave no minute whole, and must not hide a flat line. NaN for any other."""
+        return np.ptp(self.rates) if self.heard_minutes >= 1 and np.ptp(self.rates) < FLAT_BPM else np.nan
 
     @cached_property
     def fast_waves(self) -> np.ndarray:
