@@ -8,8 +8,11 @@ from evenfold.config import SplitSettings
 from evenfold.errors import DataError
 from evenfold.search.study import Sample
 from evenfold.splitting.folds import FINAL, TEST, Units, nested_plan, scheme_of
+from evenfold.splitting.grouping import Grouping
 from evenfold.splitting.namesakes import same_subjects
 from evenfold.splitting.shift import periods_of
+from evenfold.stages.outputs import Ingested
+from evenfold.stages.split import within_sites
 
 GROUPS = np.repeat(np.arange(400), 3)
 
@@ -77,3 +80,13 @@ def test_two_numberings_are_told_from_returning_subjects(same, shared, expected)
     traits = random.normal(size=(400, 4))[groups if same else groups + 200 * tested]
     values = pd.DataFrame(traits + random.normal(size=(600, 4))).assign(constant=1.0, ward=pd.Categorical(["a"] * 600))
     assert same_subjects(values, groups, tested) == expected
+
+
+@pytest.mark.parametrize(("travelling", "subjects"), [(False, 180), (True, 60)])
+def test_an_id_at_two_sites_is_one_subject_only_if_its_rows_are_alike(travelling, subjects):
+    site, number = np.divmod(np.arange(360) // 2, 60)
+    values = np.random.default_rng(0).normal(size=(180, 3))[number + 60 * site * (not travelling)]
+    rows = pd.DataFrame({"label": np.arange(360) % 2, "site": site})
+    grouping = Grouping(number, "named")
+    found = within_sites(Ingested(None, pd.DataFrame(values), rows), grouping) or grouping
+    assert len(set(found.codes)) == subjects

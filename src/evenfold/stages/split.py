@@ -1,5 +1,7 @@
 """split: write the nested fold plan."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +13,7 @@ from ..splitting.namesakes import same_subjects
 from .outputs import Ingested, Split
 
 SHIFTS = {"forward": "forward in time", "by_site": "by site"}
+MOST_SITES_COMPARED = 3
 
 
 def run(project: Project) -> None:
@@ -20,7 +23,10 @@ def run(project: Project) -> None:
         table.features, table.labels, named, independent=independent, expected=bool(table.contract.group)
     )
     tested = table.rows["held_out"].to_numpy()
-    groups, left_out, notes = _apart_from_test_file(table, grouping, tested)
+    by_site = within_sites(table, grouping)
+    groups, left_out, notes = _apart_from_test_file(table, by_site or grouping, tested)
+    if by_site:
+        notes.insert(0, "The sites use the same ids, but their rows are not alike, so they are other subjects.")
     units = Units(table.labels, groups, table.contract.classes, _time(table), _sites(table))
     plan = nested_plan(units, settings.split, settings.seed, tested, left_out)
 
@@ -37,6 +43,21 @@ def run(project: Project) -> None:
     print(f"{method}\n{len(plan):,} rows in {count:,} groups: {', '.join(parts)}.")
 
 
+def within_sites(table: Ingested, grouping: Grouping) -> Grouping | None:
+    """Where each site numbers its own subjects, a subject is an id at a site."""
+    sites = _sites(table)
+    if grouping.kind != "named" or sites is None or sites.min() < 0 or not sites.any():
+        return None
+    largest = np.argsort(-np.bincount(sites), kind="stable")[:MOST_SITES_COMPARED]
+    if any(same_subjects(_values(table), grouping.codes, sites == site) for site in largest):
+        return None
+    return replace(grouping, codes=pd.factorize(grouping.codes * (sites.max() + 1) + sites)[0])
+
+
+def _values(table: Ingested) -> pd.DataFrame:
+    return table.features.assign(**{"": table.labels})
+
+
 def _apart_from_test_file(
     table: Ingested, grouping: Grouping, tested: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
@@ -44,7 +65,7 @@ def _apart_from_test_file(
     groups, notes = grouping.codes, list[str]()
     if not tested.any():
         return groups, tested, notes
-    if grouping.kind == "named" and not same_subjects(table.features.assign(**{"": table.labels}), groups, tested):
+    if grouping.kind == "named" and not same_subjects(_values(table), groups, tested):
         groups = pd.factorize(2 * groups + tested)[0]
         notes.append(
             "The test file uses some of the same ids, but their rows are not alike, so they are other subjects."
