@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from evenfold.errors import DataError
 from evenfold.profiling.audit import audit
 from evenfold.profiling.draft import infer_contract
 from evenfold.profiling.leaks import find_leaks
@@ -161,3 +162,67 @@ def test_real_times_and_sites(shared):
     heart, _ = infer_contract(shared / "shift" / "heart_four_hospitals.csv", "disease")
     assert (bank.time.column, bank.group, len(bank.features)) == ("contact_date", None, 18)
     assert (heart.site.column, heart.ids, len(heart.features)) == ("hospital", ("id",), 13)
+
+
+@pytest.mark.parametrize("spell", [lambda n: n + 1, "V{:02}".format, "ABCDEFGHIJKL".__getitem__])
+def test_a_dozen_subjects_are_found(drafted, random, spell):
+    frame, _ = visits(random)
+    subject = np.arange(ROWS) % 12
+    frame[MEASURES] += 2 * random.normal(size=(12, 3))[subject]
+    assert drafted(frame.assign(zq=[spell(n) for n in subject], y=subject % 3 == 0)).group.column == "zq"
+
+
+def test_a_dozen_months_or_kinds_are_no_subjects(drafted, random):
+    frame, _ = visits(random)
+    month, kind = np.arange(ROWS) % 12 + 1, random.integers(12, size=ROWS)
+    frame[MEASURES] += 2 * np.sin(month / 2)[:, None] + 2 * random.normal(size=(12, 3))[kind]
+    assert drafted(frame.assign(za=month, zb=np.array(list("ABCDEFGHIJKL"))[kind])).group is None
+
+
+def test_subjects_whose_numbers_restart_at_each_site_are_found(drafted, random):
+    subject = np.arange(1200) % 300
+    frame = pd.DataFrame(random.normal(size=(300, 3))[subject] + random.normal(size=(1200, 3)), columns=MEASURES)
+    frame = frame.assign(site=subject // 30, zq=subject % 30 + 1, y=random.integers(2, size=1200))
+    assert drafted(frame).group.column == "zq"
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("NHS number (10 digits)", 4_000_000_007 + np.arange(ROWS) ** 3 * 37),
+        ("Phone (home)", 4_000_000_007 + np.arange(ROWS) ** 3 * 37),
+        ("ssn4", 1001 + np.arange(ROWS) * 13),
+        ("Name (first)", ["Aas", "Bex", "Cru"]),
+        ("gp_name", ["Aas", "Bex", "Cru"]),
+        ("zq", ["Smith", "Patel", "Aas", "Bex", "GARCIA", "Cru"]),
+    ],
+)
+def test_personal_data_under_other_headers_is_no_feature(drafted, random, name, cells):
+    assert drafted(visits(random)[0].assign(**{name: np.resize(cells, ROWS)})).feature_names == MEASURES
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "values"),
+    [
+        ("zq", ["250.1", "250.10", "401.9"], {"250.1", "250.10", "401.9"}),
+        ("diag_1", ["250.1", "401.9"], {"250.1", "401.9"}),
+        ("zq", ["1", "2", "3", "7 H", "8*", "90 years or older"], {1, 2, 3, 7, 8, 90}),
+        ("zq", ["70 kg", "80.5 kg"], {70, 80.5}),
+    ],
+)
+def test_a_drafted_column_keeps_its_values(drafted, random, tmp_path, name, cells, values):
+    contract = drafted(visits(random)[0].assign(**{name: np.resize(cells, ROWS)}))
+    assert set(read_table(tmp_path / "table.csv", contract).features[name]) == values
+
+
+def test_a_unit_under_the_header_binds_later_files(tmp_path):
+    rows = "".join(f"{i % 7}.5,{i % 5}.5,{i % 2}\n" for i in range(60))
+    (path := tmp_path / "table.csv").write_text(f"glucose,weight,y\nmg/dL,kg,\n{rows}")
+    with pytest.raises(DataError, match="in mmol/L, but glucose must be in mg/dL"):
+        read_table(f"glucose,weight,y\nmmol/L,kg,\n{rows}".encode(), infer_contract(path, "y")[0])
+
+
+@pytest.mark.parametrize(("cause", "never"), [("heart", ("zq",)), ("+", ())])
+def test_a_dash_is_a_gap_unless_it_is_a_result(drafted, random, cause, never):
+    frame, _ = visits(random)
+    assert drafted(frame.assign(zq=np.where((frame.y == "ill") & (frame.m0 > 0), cause, "-"))).never == never

@@ -238,3 +238,16 @@ def test_a_request_may_spell_numbers_as_a_file_does(cell, number):
     under = contract({"name": "x", "unit": "kg"})
     assert check_columns(under, {"x": [cell]}).or_refuse()["x"].tolist() == [number]
     assert read(f"x\tz\n{cell}\t1", under).features.x.tolist() == [number]
+
+
+@pytest.mark.parametrize(
+    ("last", "rows"), [("Max,,", 31), ("Mary Smith,,", 31), ("Total,9000,9000", 30), ("From the ward's book,,", 30)]
+)
+def test_a_last_row_stays_if_it_may_be_a_patient(last, rows):
+    lines = "".join(f"P{i},{i},{i % 7}\n" for i in range(30))
+    assert len(read(f"id,a,b\n{lines}{last}\n", contract("a", "b")).rows) == rows
+
+
+def test_a_first_patient_without_measurements_is_no_row_of_units():
+    table = read("name,a,b\nAas,refused,not done\nBex,1,2\nCru,3,4\nDov,5,6\n", contract("a", "b"))
+    assert table.rows.tolist() == [2, 3, 4, 5] and list(table.problems) == [0]

@@ -33,7 +33,7 @@ class Feature(Strict):
     missing: tuple[str, ...] = ()
     """What stands for a missing number here, such as -999, beside the usual marks."""
     limits: bool = False
-    """Whether a laboratory's "<2" or "15 or more" is read as that number."""
+    """Whether a laboratory's "<2", "15 or more" or "6.1 H" is read as that number."""
     remarks: bool = False
     """Whether text that is no number, such as a typed remark, counts as missing."""
     between: tuple[str, str] | None = None

@@ -18,10 +18,17 @@ from .units import SECONDS, plain_unit
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 LIMIT = (
     "(?i)^\\s*(?:[<>\u2264\u2265]=?|(?:more|less|fewer|greater) than|over|under|above|below|up to|at least|at most)\\s*"
-    r"|\s*(?:\+|plus|(?:or|and|&) (?:more|less|fewer|over|under|above|below|up|older|younger|higher|lower|greater))\s*$"
+    r"|\s*(?:\+|plus|(?:[a-z]+ )?(?:or|and|&) (?:more|less|fewer|over|under|above|below|up|older|younger|higher|lower"
+    "|greater)|[*!\u2191\u2193]+|\\s\\(?(?-i:HH?|LL?)\\)?)\\s*$"  # A laboratory flags the very values that matter most.
 )
 NO_VALUE = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "#n/a", "#na", "#null!"}
 NO_VALUE |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!"}
+# What people write in place of a measurement.
+GAP_MARK = re.compile(
+    r"\W+|-?inf(inity)?|x+|n[./ ]?[adkrt]\.?|unk|nil|lost|pending|refused|declined|invalid|error|ha?emoly[sz]ed"
+    r"|not (done|measured|recorded|available|applicable|known|tested|taken|assessed)",
+    re.IGNORECASE,
+)
 NESTED = (list, tuple, dict, set, np.ndarray)
 # These can be real categories, such as no treatment or a negative test, but never numbers.
 _NO_NUMBER = re.compile(r"none|missing|unknown|[-\u2013\u2014#?.*_/]+")

@@ -7,22 +7,18 @@ import pandas as pd
 import pyarrow as pa
 
 from ..data.contract import Feature
-from ..data.numerals import is_limit, read_numbers
+from ..data.letter_case import loosely
+from ..data.numerals import GAP_MARK, is_limit, read_numbers
 from ..data.units import is_unit, plain_unit
 from ..readers.column_names import bracketed
 from ..readers.columns import levels_of
-from ..readers.name_patterns import is_code_name
+from ..readers.name_patterns import is_classification_name, is_code_name
 from ..readers.raw_table import RawTable
 
 _AFFIX = re.compile(r"([$€£¥])\s?-?[\d.,]+|-?[\d.,]+\s?([%$€£¥])")
+_WITH_A_WORD = re.compile(r"-?[\d.,]+ (\D+)")
 _DURATION = re.compile(r"(-?\d+ days?,? )?\+?\d+:\d\d:\d\d(\.\d+)?")
 _SENTINELS = (-9999, -999, -99)
-# A contract is committed to git, so these are the only cells of a feature that it may quote.
-_GAP_MARK = re.compile(
-    r"\W+|-?inf(inity)?|x+|n[./ ]?[adkrt]\.?|unk|nil|lost|pending|refused|declined|invalid|error|ha?emoly[sz]ed"
-    r"|not (done|measured|recorded|available|applicable|known|tested|taken|assessed)",
-    re.IGNORECASE,
-)
 _MOST_STRAY_CODES, _MOST_STRAY_SHARE = 5, 0.2
 _MOST_CODES = 30
 
@@ -33,10 +29,9 @@ def feature_of(raw: RawTable, j: int, mark: str | None) -> tuple[Feature, pd.Ser
     if pa.types.is_nested(column.type):
         return Feature(name=name), pd.Series(np.full(len(column), np.nan)), None
     head = [str(cell).strip() for cell in column.drop_null()[:500].to_pylist()]
-    affixes = {match[1] or match[2] for cell in head if (match := _AFFIX.fullmatch(cell))}
     is_duration = pa.types.is_duration(column.type) or any(map(_DURATION.fullmatch, head))
-    unit = bracketed(raw.headers[j]) if is_unit(bracketed(raw.headers[j])) else "s" if is_duration else None
-    unit = min(affixes) if len(affixes) == 1 else unit
+    stated = filter(is_unit, [bracketed(raw.headers[j]), *raw.subheadings.get(name, ())])
+    unit = (affix := _unit_in(head)) or next(stated, "s" if is_duration else None)
     feature = Feature(name=name, unit=unit)
     numbers = read_numbers(column, raw.separator, mark, feature=feature, guess=True)
     count, limits = pd.Series(numbers.values).nunique(), [is_limit(word) for word in numbers.unreadable]
@@ -49,19 +44,38 @@ def feature_of(raw: RawTable, j: int, mark: str | None) -> tuple[Feature, pd.Ser
     codes = [stray for stray in strays if re.fullmatch(r"\S*\d\S*", stray)]
     few = len(codes) <= _MOST_STRAY_CODES and len(numbers.faults) <= _MOST_STRAY_SHARE * values.count()
     slips = varied and (few or len(strays) == 1)
-    padded = any(re.fullmatch(r"0\d+", cell) for cell in head)
-    coded = padded or (is_code_name(name) and (values.dropna() % 1 == 0).all())
+    named = is_classification_name(name) or (is_code_name(name) and (values.dropna() % 1 == 0).all())
+    coded = named or _zeros_are_meant(head)
     if not values.count() or coded or (strays and not slips):
         return Feature(name=name, kind="category"), pd.Series(levels_of(column)[0]), None
     strays += [str(value) for value in values[np.isinf(values)].unique()]
-    marks = tuple(stray for stray in strays if _GAP_MARK.fullmatch(stray))
+    # A contract is committed to git, so these are the only cells of a feature that it may quote.
+    marks = tuple(filter(GAP_MARK.fullmatch, strays))
     remarks = len(marks) < len(strays)
     if values.min() in _SENTINELS and not values.between(values.min(), 0, "neither").any():
         marks += (f"{values.min():g}",)
         values = values.mask(values == values.min())
-    if plain_unit(unit) == "%" and not affixes and values.max() <= 1:
+    if plain_unit(unit) == "%" and not affix and values.max() <= 1:
         unit = None  # they may be fractions, whatever the header says
     return feature.model_copy(update={"unit": unit, "missing": marks, "remarks": remarks}), values, numbers.doubtful
+
+
+def _unit_in(cells: list[str]) -> str | None:
+    """A sign such as % counts wherever it stands. A word must be in nearly all cells, or it marks the exceptions."""
+    signs = {match[1] or match[2] for cell in cells if (match := _AFFIX.fullmatch(cell))}
+    words = [match[1] for cell in cells if (match := _WITH_A_WORD.fullmatch(cell))]
+    if len(words) > 0.8 * len(cells) and len(set(words)) == 1 and is_unit(words[0]):
+        return words[0]
+    return min(signs) if len(signs) == 1 else None
+
+
+def _zeros_are_meant(cells: list[str]) -> bool:
+    """As in 007, or where 250.1 and 250.10 are both among a few values."""
+    spellings = set(cells)
+    if any(re.fullmatch(r"0\d+", cell) for cell in spellings):
+        return True
+    longer = (cell for cell in spellings if re.fullmatch(r"\d+\.\d*[1-9]0+", cell))
+    return len(spellings) <= min(_MOST_CODES, len(cells) / 5) and not spellings.isdisjoint(map(loosely, longer))
 
 
 def is_coded(cells: pd.Series, classes: int) -> bool:

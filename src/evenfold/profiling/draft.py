@@ -176,7 +176,12 @@ class _Draft:
         if by_values and self.cells and "group" not in self.roles and not any(map(is_subject_name, named)):
             columns = pd.DataFrame(self.cells)
             candidates = columns[[n for n in self._without_unit() if n not in dates or is_birth_name(n)]]
-            if (found := subject_by_values(candidates, columns, self.classes)) not in named:
+            found = subject_by_values(candidates, columns, self.classes)
+            if not found and (site := self.roles.get("site")):  # Each site may number its subjects from 1.
+                sites = self._levels(site)
+                rows = sites == sites.value_counts().idxmax()
+                found = subject_by_values(candidates[rows], columns[rows], self.classes[rows])
+            if found not in named:
                 self._guess("group", found, f"seems to name the subjects: rows that share it are alike, {effect}")
         self._guess("group", next(iter(named), None), f"names the subjects, {effect}")
         self.ids += self.take(name for name in named if name in self.cells)
@@ -215,7 +220,7 @@ class _Draft:
         if names := [feature.name for feature in features if feature.remarks]:
             self.questions.append(f"Words among the numbers count as missing in {listed(names)}. Check those cells.")
         if names := [feature.name for feature in features if feature.limits]:
-            self.questions.append(f"A limit such as <2 or '15 or more' counts as its own number in {listed(names)}.")
+            self.questions.append(f"A limit or flag, as in <2 or '6.1 H', counts as its own number in {listed(names)}.")
         for name in [name for name in self.cells if self.doubtful[name]][:1]:
             self.questions.append(
                 f"{name} has {self.doubtful[name]!r}, where the mark could part decimals or thousands. The contract "

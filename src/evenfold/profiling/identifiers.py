@@ -15,6 +15,15 @@ from ..readers.name_patterns import (
 
 _EMAIL_OR_TITLE = r"[^@\s]+@[^@\s]+\.\w+|\b(?:Dr|Mr|Mrs|Ms|Miss|Prof)\.? [A-Z]"
 _FEWEST_VALUES = 10
+# Enough of the commonest names to tell a column of people, without those that are also words or well-known places.
+_COMMON_NAMES = (
+    "ahmed|ali|alice|ana|anna|anne|barbara|ben|carlos|daniel|david|elena|elizabeth|emily|emma|eva|fatima|hannah|hans"
+    "|james|jane|jennifer|john|jose|joseph|juan|julia|laura|linda|lisa|lucas|maria|marie|mary|michael|mohammed|olga"
+    "|oliver|olivia|omar|patricia|paul|peter|priya|richard|robert|sara|sarah|sophie|susan|thomas|tom|wei|william"
+    "|anderson|chen|davis|dubois|evans|fischer|garcia|gonzalez|ivanov|johnson|jones|khan|kim|kowalski|kumar|lee|lopez"
+    "|martin|martinez|meyer|miller|moore|müller|nguyen|novak|okafor|patel|rodriguez|rossi|schmidt|silva|singh|smith"
+    "|tanaka|taylor|wang|williams|wilson|zhang"
+)
 
 
 def is_identifier(name: str, cells: pd.Series, groups: np.ndarray | None) -> bool:
@@ -34,7 +43,7 @@ def is_identifier(name: str, cells: pd.Series, groups: np.ndarray | None) -> boo
         return serial or _are_issued_numbers(name, values.to_numpy(), private)
     texts = pd.Series(values).astype("str")
     named = (is_personal_name(name) and len(values) > 2) or (is_contact_name(name) and len(values) > 5)
-    if named or texts.head(1000).str.contains(_EMAIL_OR_TITLE).mean() > 0.3:
+    if named or _are_people(texts.head(1000)):
         return True
     if is_serial_name(name) and not is_code_name(name) and texts.str.count(r"\d").median() >= 6:
         return True
@@ -42,6 +51,11 @@ def is_identifier(name: str, cells: pd.Series, groups: np.ndarray | None) -> boo
     # Such as a next of kin, which most rows give as "none".
     free_text = len(values) >= _FEWEST_VALUES and private.mean() >= 0.9 and texts.str.len().median() >= 10
     return bool(mostly_private or free_text)
+
+
+def _are_people(texts: pd.Series) -> bool:
+    familiar = texts.str.contains(rf"(?i)\b(?:{_COMMON_NAMES})\b")
+    return texts.str.contains(_EMAIL_OR_TITLE).mean() > 0.3 or familiar.sum() >= max(3, len(texts) / 5)
 
 
 def could_name_things(cells: pd.Series) -> bool:

@@ -1,5 +1,6 @@
 """Columns that give the label away, by their values or by their gaps."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from ..data.cells import listed
 _SAMPLE_ROWS = 20_000
 _GIVES_AWAY, _GIVES_ONE_AWAY, _GAPS_GIVE_AWAY = 0.95, 0.99, 0.9
 _RAREST_CLASSES, _FEWEST_TELLING_ROWS = 3, 10
+_PLACEHOLDER = re.compile(r"[-\u2013\u2014._/]+|not applicable", re.IGNORECASE)
 _PURE, _BY_CHANCE = 0.97, 1e-5
 
 
@@ -43,6 +45,10 @@ def gap_leaks(features: pd.DataFrame, label: pd.Series, groups: np.ndarray | pd.
     subjects = np.arange(len(classes)) if groups is None else pd.factorize(groups)[0]
     for column, cells in features.items():
         empty = cells.isna().to_numpy()
+        if cells.dtype == "category" and "+" not in cells.cat.categories:  # Beside a plus, a dash is a result.
+            empty = (
+                empty | cells.isin(list(filter(_PLACEHOLDER.fullmatch, cells.cat.categories.astype(str)))).to_numpy()
+            )
         for state, rows in (("filled in", ~empty), ("empty", empty)) if 0 < empty.sum() < len(empty) else ():
             if (marked := _class_marked_by(rows, classes, subjects)) is not None:
                 only = "only" if (classes[rows] == marked).all() else "mainly"

@@ -10,7 +10,9 @@ from ..readers.name_patterns import is_id_name, is_measure_name, is_subject_name
 from .column_types import is_coded
 from .identifiers import consecutive_share, could_name_things, is_flat
 
-_FEWEST_SUBJECTS, _MOST_ROWS_OF_A_SMALL_SUBJECT = 20, 20
+# With fewer than many, a column is more often a category, and takes more evidence.
+_FEWEST_SUBJECTS, _MANY_SUBJECTS, _MOST_ROWS_OF_A_SMALL_SUBJECT = 6, 20, 20
+_FEWEST_SUBJECTS_IN_A_CLASS = 3
 _HEAD_ROWS, _MOST_PAIRS, _MOST_WITNESSES = 100_000, 2000, 40
 # The mean intraclass correlation that makes a subject of a column that is written like an id, and of any other.
 _ALIKE, _VERY_ALIKE = 0.2, 0.5
@@ -32,7 +34,7 @@ def _is_named_subject(name: str, cells: pd.Series) -> bool:
         return True
     if count == rows or not could_name_things(cells):
         return False
-    return count >= (5 if is_subject_name(name) else max(_FEWEST_SUBJECTS, 0.05 * rows))
+    return count >= (5 if is_subject_name(name) else max(_MANY_SUBJECTS, 0.05 * rows))
 
 
 def subject_by_values(candidates: pd.DataFrame, features: pd.DataFrame, label: pd.Series) -> str | None:
@@ -40,24 +42,34 @@ def subject_by_values(candidates: pd.DataFrame, features: pd.DataFrame, label: p
     # Copies of a row are alike under any column.
     rows = np.flatnonzero(~pd.concat([candidates, features], axis=1).head(_HEAD_ROWS).duplicated())
     repeating = {str(name): cells.iloc[rows] for name, cells in candidates.items() if not is_measure_name(str(name))}
-    repeating = {name: cells for name, cells in repeating.items() if _could_be_subjects(cells)}
+    repeating = {name: cells for name, cells in repeating.items() if _could_be_subjects(cells, label.iloc[rows])}
     if not repeating:
         return None
     witnesses = _Witnesses(features.iloc[rows], label.iloc[rows])
     likeness = {name: witnesses.likeness(name, cells) for name, cells in repeating.items()}
     if not any(likeness.values()):
         return None
+    # A ward or an arm of a trial may hold many subjects, so few values count only where no column has many.
+    likeness = {name: value for name, value in likeness.items() if value}
+    likeness = {name: value for name, value in likeness.items() if not _are_few(repeating[name])} or likeness
     best = max(likeness, key=likeness.__getitem__)
     # A session's rows are more alike than a subject's, but it is the subject who must stay whole.
-    ids = {name: cells for name, cells in repeating.items() if likeness[name] and _is_written_like_an_id(cells)}
+    ids = {name: cells for name, cells in repeating.items() if name in likeness and _is_written_like_an_id(cells)}
     around = [name for name, cells in ids.items() if cells.groupby(repeating[best], observed=True).nunique().max() == 1]
     return min([best, *around], key=lambda name: repeating[name].nunique())
 
 
-def _could_be_subjects(cells: pd.Series) -> bool:
-    """Many values that repeat. A common one, such as a dose of 0, is no one's id."""
+def _are_few(cells: pd.Series) -> bool:
+    return cells.nunique() < _MANY_SUBJECTS
+
+
+def _could_be_subjects(cells: pd.Series, label: pd.Series) -> bool:
+    """Values that repeat. A common one, such as a dose of 0, is no one's id."""
     sizes = cells.value_counts().loc[lambda rows: rows > 0]
-    repeats = _FEWEST_SUBJECTS <= len(sizes) <= sizes.sum() - _FEWEST_SUBJECTS and sizes.max() <= 0.2 * len(cells)
+    repeats = _FEWEST_SUBJECTS <= len(sizes) <= sizes.sum() - _MANY_SUBJECTS and sizes.max() <= 0.2 * len(cells)
+    if repeats and _are_few(cells):  # A small study measures everyone about as often, and has several in each class.
+        in_classes = cells.groupby(label, observed=True).nunique()
+        repeats = sizes.std() < 0.4 * sizes.mean() and in_classes.min() >= _FEWEST_SUBJECTS_IN_A_CLASS
     return repeats and cells.isna().mean() <= MOST_BLANK and could_name_things(cells)
 
 
@@ -96,10 +108,13 @@ class _Witnesses:
         if not used.any():
             return 0
         like_id, mean = _is_written_like_an_id(cells), float(gains.mean())
-        if _is_sure(gains.mean(axis=1)) and mean >= (_ALIKE if like_id else _VERY_ALIKE):
-            return mean
-        # Visits may have little in common but the label, an age, or the sex and a town.
         constant = same.mean(axis=0) <= 0.1 * usual
+        signs = sum((like_id, not _are_few(cells) or constant[0] or is_id_name(name)))
+        if signs and _is_sure(gains.mean(axis=1)) and mean >= (_ALIKE if signs > 1 else _VERY_ALIKE):
+            return mean
+        if _are_few(cells):
+            return 0
+        # Visits may have little in common but the label, an age, or the sex and a town.
         own = np.zeros_like(used)
         own[used] = constant[used] & (gains.mean(axis=0) > 0.5) & _is_sure(gains)
         small = sizes.mean() <= _MOST_ROWS_OF_A_SMALL_SUBJECT

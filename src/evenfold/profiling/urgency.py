@@ -7,7 +7,7 @@ from ..readers.name_patterns import words
 
 _SCALE = (
     "normal healthy well benign alive survived survive survives survival survivor lived living recovered cured stable"
-    " reassuring safe legitimate remission control",
+    " reassuring safe legitimate remission control good better improved optimal excellent",
     "mild",
     "suspect suspicious borderline indeterminate intermediate moderate unwell prediabetes",
     "sick ill illness abnormal pathological pathologic malignant malignancy disease diseased cancer sepsis septic"
@@ -27,6 +27,8 @@ _BAD_AMOUNTS = {"risk", "severity", "urgency", "acuity"}
 _ANSWERS = dict.fromkeys(("1", "yes", "y", "true", "present", "positive", "pos"), True)
 _ANSWERS |= dict.fromkeys(("0", "no", "n", "false", "absent", "negative", "neg"), False)
 _NEGATIONS = {"no", "not", "non", "never", "without", "free"}
+# "Absence of disease" and "avoided death" end in a state, and mean its opposite.
+_TURNS = re.compile(r"of|for|from|out|off|before|or|vs|negative|neg|absent|zero|anti|avoid.*|prevent.*|exclud.*")
 _FILLER = re.compile(r"is|has|had|did|in|at|within|flag|event|status|level|hospital|days?|years?|\d+[a-z]?")
 
 
@@ -58,7 +60,8 @@ def _as_amounts(classes: Sequence[str], column: str) -> list[int | None]:
 
 
 def _as_answers(classes: Sequence[str], column: str) -> list[int | None]:
-    if (asked := _rank(column)) is None:
+    # Under "control", 1 may as well be a case as a control.
+    if (asked := _rank(column)) is None or "control" in words(column):
         return []
     answers = [_ANSWERS.get(name.lower()) for name in classes]
     return [None if answer is None else int(answer == (asked != _SAFE)) for answer in answers]
@@ -67,6 +70,8 @@ def _as_answers(classes: Sequence[str], column: str) -> list[int | None]:
 def _rank(phrase: str) -> int | None:
     """By its last word, as in "heart disease". A word before that may negate or grade it, but not contradict it."""
     told = _telling_words(phrase)
+    if any(map(_TURNS.fullmatch, told)):
+        return None
     negated = not _NEGATIONS.isdisjoint(told)
     told = [word for word in told if word not in _NEGATIONS]
     if told and told[-1] not in _RANKS and (joined := re.fullmatch("(?:not|non|no|un)(.+)", told[-1])):

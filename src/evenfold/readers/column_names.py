@@ -29,7 +29,11 @@ def key(name: str) -> str:
 
 def bare_key(header: str) -> str:
     """The key without a unit in brackets, such as "(bpm)"."""
-    return key(_BRACKETED.sub("", header))
+    return key(without_brackets(header))
+
+
+def without_brackets(header: str) -> str:
+    return _BRACKETED.sub("", header)
 
 
 def bracketed(header: str) -> str:

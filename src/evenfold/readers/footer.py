@@ -42,6 +42,7 @@ def drop_footer(raw: RawTable, used: list[int]) -> None:
     numeric = [any(map(looks_numeric, cells)) and not any(map(looks_wordy, cells)) for cells in head]
 
     shapes = [set(map(shape_of, cells)) for cells in head]
+    in_series = [all(isinstance(shape, str) for shape in some) for some in shapes]
 
     def caption(row: list[str]) -> int | None:
         j = next(j for j, cell in enumerate([*row, "?"]) if cell)
@@ -78,9 +79,12 @@ def drop_footer(raw: RawTable, used: list[int]) -> None:
         if (j := caption(row)) is not None:
             named = [s for words, some in _COMMON.items() if re.match(rf"(?i)({words})\b", row[j]) for s in some]
             misses = len(figures) // 4 if telling >= 3 else 0
-            return numeric[j] or len(filled) == 1 or agrees(position, figures, _EXACT + named * (telling > 0), misses)
+            # Max and Min are also people, so only among numbers does such a caption prove anything by itself.
+            is_no_id = numeric[j] or (not named and (in_series[j] or len(filled) == 1)) or (apart and len(filled) == 1)
+            return is_no_id or agrees(position, figures, _EXACT + named * (telling > 0), misses)
         if len(filled) == 1 and len(row) > 2 and looks_wordy(remark := row[filled[0]]):
-            is_prose = " " in remark and not any(" " in cell for cell in head[filled[0]])
+            is_name = remark.istitle() and re.fullmatch(r"[^\W\d]+([ ,'-]+[^\W\d]+){0,2}", remark)
+            is_prose = " " in remark and not is_name and not any(" " in cell for cell in head[filled[0]])
             return is_prose or apart or remark.startswith("```")
         if position < 10 or any(looks_wordy(cell) for cell in row):
             return False

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from ..data.numerals import looks_numeric, looks_wordy
+from ..data.numerals import GAP_MARK, looks_numeric, looks_wordy
 from .footer import shape_of
 from .raw_table import RawTable
 from .sheet import rows_of
@@ -32,7 +32,8 @@ def drop_subheadings(raw: RawTable) -> None:
     while notes < min(3, len(head) - 1):
         row, below = head[notes], list(zip(*head[notes + 1 :], strict=True))
         numeric = [j for j, cells in enumerate(below) if sum(map(looks_numeric, cells)) > sum(map(looks_wordy, cells))]
-        words = sum(looks_wordy(row[j]) for j in numeric)
+        # "Not done" is said of a patient. A sign such as % is not.
+        words = sum(looks_wordy(row[j]) and not (row[j][0].isalpha() and GAP_MARK.fullmatch(row[j])) for j in numeric)
         recurs = any(looks_wordy(cell) and cell in below[j][2:] for j, cell in enumerate(row))
         recurs |= any(shape_of(cell) in map(shape_of, below[j]) for j, cell in enumerate(row))
         lone = words == 1 and sum(map(looks_wordy, row)) == 1 and not all(row)
