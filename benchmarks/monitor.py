@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 import sqlalchemy as sql
 
-from evenfold.commands.versions import champion
+from evenfold.commands.champion import champion
 from evenfold.monitoring.log import CASES, DAY, FILE, URI_VARIABLE, Log
 from evenfold.monitoring.recorder import Recorder
 from evenfold.project import Project

@@ -22,6 +22,7 @@ import orjson
 import psutil
 
 from evenfold.commands import versions
+from evenfold.commands.champion import champion as open_champion
 from evenfold.project import Project
 from evenfold.readers.contracts import load_contract
 from evenfold.readers.table import read_table
@@ -230,7 +231,7 @@ def main():
     table = read_table(workbook, load_contract("ctg"))
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         project = Folder(options.project, {"EVENFOLD_TOKEN": ""}).copy_to(Path(scratch, "project"))
-        champion = versions.champion(Project(project.path, project.path))
+        champion = open_champion(Project(project.path, project.path))
         other = another_version(project, champion.version) if options.load_seconds else None
         save_stock(table, Path(scratch, "stock"))
         url = f"http://127.0.0.1:{(port := free_port())}"

@@ -19,8 +19,8 @@ from ..readers.table import Table, read_table
 from ..scoring import as_spreadsheet, score_table
 from ..spreadsheet import write_csv
 from ..tracking.stored_model import StoredModel
+from .champion import champion
 from .output import check_output, writing
-from .versions import champion
 
 DEMO = "This is the SYNTHETIC DEMO model. Its answers say nothing about real patients."
 

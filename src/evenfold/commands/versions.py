@@ -17,11 +17,6 @@ from ..tracking.stored_model import StoredModel
 REPORTS = ("report.html", "recalibration/report.html")
 
 
-def champion(project: Project) -> StoredModel:
-    with open_registry(project) as registry:
-        return registry.load(registry.require_champion())
-
-
 def models(project: Project) -> tuple[str, list[dict[str, str]], list[dict[str, Any]]]:
     """The model's name, a line for each version, and the champion's history."""
     with open_registry(project) as registry:

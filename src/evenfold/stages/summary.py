@@ -14,7 +14,7 @@ from .challenger import Challenger
 MOST_SITES = 8
 
 
-def print_summary(challenger: Challenger, name: str, standing: str, reign: str | None, guarded: bool) -> None:
+def summary(challenger: Challenger, name: str, standing: str, reign: str | None, guarded: bool) -> str:
     """`reign` says which version is the champion, and `guarded` whether that one has safeguards."""
     metrics, experiment = challenger.metrics, challenger.project.experiment
     holdout = metrics.get("holdout", {}).get("balanced_accuracy")
@@ -29,7 +29,7 @@ def print_summary(challenger: Challenger, name: str, standing: str, reign: str |
     if reign:
         serve = f"mlflow models serve -m models:/{name}@champion --env-manager local"
         lines.append(f"Serve the champion:\n  {_activation()}export MLFLOW_DISABLE_TELEMETRY=true\n  {serve}")
-    print("", *filter(None, [*lines, challenger.account.get("advice")]), sep="\n")
+    return "".join(f"\n{line}" for line in [*lines, challenger.account.get("advice")] if line)
 
 
 def score_lines(metrics: Mapping[str, Any]) -> list[str]:

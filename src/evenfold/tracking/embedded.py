@@ -14,9 +14,7 @@ from filelock import FileLock
 
 from ..errors import RegistryError
 from ..files import replacing
-from .locations import ARTIFACTS
-
-DATABASE = "mlflow.db"
+from .locations import ARTIFACTS, DATABASE
 
 # MLflow stores the place of every artifact as an absolute path, in these columns.
 PATH_COLUMNS = (

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from ..errors import RegistryError
 
-ARTIFACTS = "mlruns"
+DATABASE, ARTIFACTS = "mlflow.db", "mlruns"
 # Read once: MLflow writes these variables too, whenever a URI is set.
 TEAM_URIS = {name: uri for name in ("MLFLOW_TRACKING_URI", "MLFLOW_REGISTRY_URI") if (uri := os.environ.get(name))}
 TEAM_URI, REGISTRY_URI = TEAM_URIS.get("MLFLOW_TRACKING_URI"), TEAM_URIS.get("MLFLOW_REGISTRY_URI")
