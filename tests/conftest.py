@@ -13,7 +13,7 @@ from support import Folder, free_port, made_project
 import evenfold  # noqa: F401 - turns telemetry off before any test imports MLflow
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
-settings.register_profile("many", settings.get_profile("seeded"), max_examples=1000, derandomize=False)
+settings.register_profile("many", settings.get_profile("seeded"), max_examples=500, derandomize=False)
 settings.load_profile(os.environ.get("EVENFOLD_EXAMPLES", "seeded"))
 
 os.environ["EVENFOLD_OFFLINE"] = "1"

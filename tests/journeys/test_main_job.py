@@ -52,7 +52,7 @@ def test_the_estimator_is_the_same_procedure(trained):
     tune = {key.removeprefix("tune."): value for key, value in SMALL_SEARCH.items() if key.startswith("tune.")}
     contract = load_contract(trained.path / "pipelines/contracts/visits.yaml")
     model = EvenfoldClassifier(contract, n_jobs=1, tune=tune).fit(X, X["state"], X["patient"])
-    assert model.answer(NEW).to_dict("list") == storage.load(trained.path / "work/tune/model.pkl").answer(NEW)
+    assert model.answer(NEW).equals(pd.DataFrame(storage.load(trained.path / "work/tune/model.pkl").answer(NEW)))
 
 
 def test_the_served_model_answers_as_the_fitted_one_and_refuses_bad_rows(project):
