@@ -251,3 +251,18 @@ def test_a_last_row_stays_if_it_may_be_a_patient(last, rows):
 def test_a_first_patient_without_measurements_is_no_row_of_units():
     table = read("name,a,b\nAas,refused,not done\nBex,1,2\nCru,3,4\nDov,5,6\n", contract("a", "b"))
     assert table.rows.tolist() == [2, 3, 4, 5] and list(table.problems) == [0]
+
+
+@pytest.mark.parametrize("cell", [">500", "480 H", "500 or more"])
+def test_an_extreme_value_is_no_remark(cell):
+    table = read(f"a,b\n1,1\n2,2\nsee notes,3\n{cell},4\n", contract({"name": "a", "remarks": True}, "b"))
+    assert list(table.problems) == [3]
+
+
+@pytest.mark.parametrize("head", ["a ({}),b", "{},\na,b", "a,b\n{},"])
+@pytest.mark.parametrize("unit", ["mmol l-1", "mmol·L⁻¹", "SI"])
+def test_another_unit_is_refused_wherever_it_stands(head, unit):
+    under, text = contract({"name": "a", "unit": "mg/dL"}, "b"), head + "\n5,1\n6,2\n"
+    assert len(read(text.format("mg dl-1"), under).rows) == 2
+    with pytest.raises(DataError, match="must be in mg/dL"):
+        read(text.format(unit), under)

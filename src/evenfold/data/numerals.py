@@ -189,6 +189,8 @@ def _cause(cell: str) -> str | None:
         return "could have decimals or thousands: write decimals with a point, and thousands with no mark"
     if cell.endswith("%") and looks_numeric(cell):
         return "is a percentage, but the column's unit is not %. `unit: '%'` or `unit: fraction` says how to read it"
+    if is_limit(cell):  # As a remark, the most extreme value would pass for a gap.
+        return "is not a number, but a limit or a flagged value. `limits: true` reads it as its number"
     return None
 
 

@@ -29,13 +29,14 @@ _SYNONYMS = {
 }
 _KNOWN = re.compile(
     r"[kdcmunp]?(g|l|m|mol|eq|u|pa|s|hz|v|gy|j|cal)[23]?|%|‰|c|f|k|lb|oz|st|in|ft|mmhg|cmh2o|min|h|d|wk|mo|y"
-    r"|fraction|proportion|[$€£¥]|usd|eur|gbp"
+    r"|si|fraction|proportion|[$€£¥]|usd|eur|gbp"
 )
 
 
 def plain_unit(text: str | None) -> str:
     """One spelling for a unit: "beats per minute" and "bpm" agree."""
     unit = unicodedata.normalize("NFKC", text or "").casefold().strip(" ()[]").replace("minute", "min")
+    unit = re.sub(r"(?:^|[\s.·*])([^\W\d]+)\^?[-\u2212]1\b", r"/\1", unit)  # mmol l-1
     for plain, spellings in _SYNONYMS.items():
         unit = re.sub(spellings, plain, unit)
     return re.sub(r"[\s^.]", "", unit)

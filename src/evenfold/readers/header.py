@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from ..data.cells import listed
 from ..data.numerals import looks_numeric, looks_wordy
+from ..data.units import is_unit
 from ..errors import DataError
 from .column_names import bare_key, key, tidy
 from .footer import drop_footer, shape_of
@@ -177,7 +178,10 @@ def _below_header(sheet: Sheet, top: int) -> RawTable:
         headers = ["", *headers[:-1]]
         sheet.widths[top] += 1
         notes.append(Note("row_names"))
-    return RawTable(headers, _unique(headers), columns, np.arange(top + 1, sheet.height) + 1, sheet.separator, notes)
+    raw = RawTable(headers, _unique(headers), columns, np.arange(top + 1, sheet.height) + 1, sheet.separator, notes)
+    if above and all(map(is_unit, filter(None, above[-1]))):
+        raw.subheadings = {name: [unit] for name, unit in zip(raw.names, above[-1], strict=True)}
+    return raw
 
 
 def _has_row_names(columns: list[pa.ChunkedArray], widths: np.ndarray) -> bool:

@@ -25,7 +25,7 @@ class RawTable:
     misshapen: dict[int, str] = field(default_factory=dict)
     """By row number, why a row's cells may have slipped out of their columns."""
     subheadings: dict[str, list[str]] = field(default_factory=dict)
-    """By column name, what stood between the name and the values, such as a unit."""
+    """By column name, what stood between the name and the values, or a unit that stood above the name."""
     value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)
     """By column name, the label of each code, as Stata and SPSS keep them."""
 

@@ -41,7 +41,8 @@ def drop_subheadings(raw: RawTable) -> None:
         if recurs or any(map(looks_numeric, row)) or not (words >= 2 or lone or (ruled and len(numeric) > 1)):
             break
         notes += 1
-    raw.subheadings = {name: [row[j] for row in head[:notes]] for j, name in enumerate(raw.names)}
+    for j, name in enumerate(raw.names):
+        raw.subheadings.setdefault(name, []).extend(row[j] for row in head[:notes])
     raw.drop(np.arange(notes), "units or notes under the column names")
 
 
