@@ -148,12 +148,7 @@ def _converted(cells: Cells, convert: Any, dtype: type, name: str, problems: Pro
     """Convert cell by cell, or each distinct value once where the column is long."""
     codes, distinct = None, cells
     # Among mixed objects, True and 1 would count as one value.
-    if len(cells) > 50 and pd.api.types.infer_dtype(cells) in (
-        "string",
-        "categorical",
-        "integer",
-        "floating",
-    ):
+    if len(cells) > 50 and pd.api.types.infer_dtype(cells) in ("string", "categorical", "integer", "floating"):
         plain = cells if isinstance(cells, pd.Series | np.ndarray) else np.array(cells, dtype=object)
         codes, distinct = pd.factorize(plain, use_na_sentinel=False) if plain.ndim == 1 else (None, cells)
     values: np.ndarray = np.full(len(distinct), None, dtype=dtype)

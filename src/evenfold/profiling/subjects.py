@@ -46,11 +46,10 @@ def subject_by_values(candidates: pd.DataFrame, features: pd.DataFrame, label: p
     if not repeating:
         return None
     witnesses = _Witnesses(features.iloc[rows], label.iloc[rows])
-    likeness = {name: witnesses.likeness(name, cells) for name, cells in repeating.items()}
-    if not any(likeness.values()):
+    likeness = {name: found for name, cells in repeating.items() if (found := witnesses.likeness(name, cells))}
+    if not likeness:
         return None
     # A ward or an arm of a trial may hold many subjects, so few values count only where no column has many.
-    likeness = {name: value for name, value in likeness.items() if value}
     likeness = {name: value for name, value in likeness.items() if not _are_few(repeating[name])} or likeness
     best = max(likeness, key=likeness.__getitem__)
     # A session's rows are more alike than a subject's, but it is the subject who must stay whole.

@@ -103,11 +103,9 @@ def read_table(
             _refuse_renamed_group(stated, [name for j, name in enumerate(raw.names) if j not in placed])
             raw.note("no_groups", stated.column, detail=stated.noun)
 
-    time = site = None
-    if contract.time and (columns := finder.find(contract.time.column, *contract.time.aliases)):
-        time = read_times(raw, columns[0], contract.time, contract.date_order)
-    if contract.site and (columns := finder.find(contract.site.column, *contract.site.aliases)):
-        site = read_sites(raw, columns[0], contract.site)
+    when, where = (finder.find(role.column, *role.aliases) if role else [] for role in (contract.time, contract.site))
+    time = read_times(raw, when[0], contract.time, contract.date_order) if contract.time and when else None
+    site = read_sites(raw, where[0], contract.site) if contract.site and where else None
     reader = FeatureReader(raw, finder, contract, found)
     features = reader.read(training)
     problems = _with_misshapen_rows(reader.problems, raw, contract)
@@ -128,10 +126,10 @@ def read_table(
     if not training:
         has_a_use = {*taken, *leaking, *label_columns, *reader.consulted}
         identifying |= {j for j in others if j not in has_a_use and _could_identify(raw.columns[j], partial)}
-    roles = [j for role in (contract.time, contract.site) if role for j in finder.find(role.column, *role.aliases)]
-    _account_for_columns(
-        raw, leaking, [j for j in others if j not in {*leaking, *group_columns, *roles, *reader.consulted}]
-    )
+    unused = set(others).difference(leaking, group_columns, when, where, reader.consulted)
+    for kind, columns in (("never", set(leaking)), ("unused", unused)):
+        if columns:
+            raw.note(kind, detail=listed((raw.names[j] for j in sorted(columns)), 30))
     if problems:
         raw.note("unusable", rows=raw.rows[list(problems)])
     raw.note("kept", detail=f"{counted(len(raw.rows), 'row')} and {counted(features.shape[1], 'feature')}")
@@ -217,10 +215,3 @@ def _refuse_if_unfit(problems: Problems, rows: np.ndarray, training: bool) -> No
         f"Impossible or unreadable values in {len(problems):,} of {counted(len(rows), 'row')} "
         f"({numbered(rows[list(problems)], 8)}). {' '.join(examples)} {advice}"
     )
-
-
-def _account_for_columns(raw: RawTable, leaking: list[int], unused: list[int]) -> None:
-    if leaking:
-        raw.note("never", detail=listed((raw.names[j] for j in sorted(set(leaking))), 30))
-    if unused:
-        raw.note("unused", detail=listed((raw.names[j] for j in unused), 30))

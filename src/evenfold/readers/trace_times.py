@@ -16,7 +16,7 @@ from .notes import numbered
 from .raw_table import RawTable
 
 _UNITS = {r"ms|msecs?|millis(econds?)?": 0.001, r"min|mins|minutes?": 60, r"h|hours?": 3600, r"s|secs?|seconds?": 1}
-TIME_NAME = re.compile(rf"(?i)\W*(t|{'|'.join(_UNITS)}|(date.?)?time.*|elapsed.*|zeit|temps|tiempo)(\W.*|_.*)?$")
+_TIME_NAME = re.compile(rf"(?i)\W*(t|{'|'.join(_UNITS)}|(date.?)?time.*|elapsed.*|zeit|temps|tiempo)(\W.*|_.*)?$")
 _CLOCK = r"(?:^|[\sT\[])(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)\s*([AaPp][Mm])?"
 _USUAL_RATES = np.array([0.25, 0.5, 1, 2, 4, 5, 8, 10])
 _DAY = 86_400
@@ -38,19 +38,15 @@ class Sampling:
 
 
 def sampling_of(
-    raw: RawTable,
-    times: list[tuple[str, pa.ChunkedArray]],
-    mark: str | None,
-    stated: float | None,
-    fhr: np.ndarray,
-    uc: np.ndarray | None,
+    raw: RawTable, mark: str | None, stated: float | None, fhr: np.ndarray, uc: np.ndarray | None
 ) -> Sampling:
-    """`times` are the columns named like a time. The signals help to tell seconds from a count of samples."""
+    """The signals help to tell seconds from a count of samples."""
+    times = [j for j, header in enumerate(raw.headers) if _TIME_NAME.match(header)]
     if not times or len(raw.rows) < 2:
         if stated is None:
             raise DataError(f"The sampling rate is unknown, for want of a time column with two rows or more. {_ASK}")
         return Sampling(stated)
-    name, column = times[0]
+    name, column = raw.headers[times[0]], raw.columns[times[0]]
     seconds = _seconds(name, column, raw, mark)
     rows = np.flatnonzero(np.isfinite(seconds))
     if len(rows) < max(2, len(seconds) / 2):

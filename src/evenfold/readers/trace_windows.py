@@ -58,11 +58,8 @@ class TraceFolder:
         for row, record in enumerate(records):
             rows_of[record].append(row)
 
-        values, faults, kinds = (
-            np.full((len(contract.measures), len(windows)), np.nan),
-            dict[int, str](),
-            Counter[str](),
-        )
+        values = np.full((len(contract.measures), len(windows)), np.nan)
+        faults, kinds = dict[int, str](), Counter[str]()
         code = digest(
             package_files("traces/*.py", "readers/*.py", "data/*.py"), f"{self.rate} {contract.trace_minutes}"
         )

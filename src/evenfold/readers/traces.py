@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from ..data.cells import listed
 from ..data.numerals import decimal_mark, read_numbers
@@ -18,7 +17,7 @@ from .header import read_raw_table
 from .limits import DEFAULT_LIMITS, Limits
 from .notes import numbered
 from .raw_table import RawTable
-from .trace_times import TIME_NAME, Sampling, sampling_of
+from .trace_times import Sampling, sampling_of
 
 TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet")
 ENDINGS = (".hea", ".edf", *TABLE_ENDINGS, ".csv.gz", ".tsv.gz", ".txt.gz")
@@ -141,10 +140,7 @@ def _read_table(path: Path, stated: float | None, sheet: str | None, limits: Lim
         for j, header in enumerate(raw.headers)
     ]
     heart, uterus = _channels(raw.headers, signals)
-    times: list[tuple[str, pa.ChunkedArray]] = [
-        (header, column) for header, column in zip(raw.headers, raw.columns, strict=True) if TIME_NAME.match(header)
-    ]
-    sampling = sampling_of(raw, times, mark, stated, signals[heart], None if uterus is None else signals[uterus])
+    sampling = sampling_of(raw, mark, stated, signals[heart], None if uterus is None else signals[uterus])
     uc = None if uterus is None else (raw.names[uterus], signals[uterus])
     return _recording((raw.names[heart], signals[heart]), uc, sampling, notes)
 

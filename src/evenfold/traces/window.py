@@ -144,7 +144,7 @@ class Window:
 
     @cached_property
     def slow_waves(self) -> np.ndarray:
-        """The same for waves of a minute or two, which is the pace of contractions."""
+        """Like `fast_waves`, for waves of a minute or two, which is the pace of contractions."""
         return np.abs(self._band(self._whole, 30, 90)[self.heard])
 
     @cached_property
