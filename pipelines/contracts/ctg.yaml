@@ -42,6 +42,9 @@ rules:
   - {when: LB < 110 or LB > 160, at_least: Suspect, reason: The baseline is outside 110 to 160 bpm}
   # A rate holds no count. This one is that of two in twenty minutes.
   - {when: DP >= 0.0015, at_least: Suspect, reason: Prolonged decelerations are repeated}
+  # The histogram can show the same signs where the baseline or the variability was entered as ordinary.
+  - {when: Median < 100 or Median > 180, at_least: Suspect, reason: The heart rate is mostly outside 100 to 180 bpm}
+  - {when: Width < 5, at_least: Suspect, reason: The heart rate varies by under 5 bpm}
 
 # Every row of the workbook meets these. Its baseline lies up to 7 bpm outside the histogram, and one mean 11.
 consistent:

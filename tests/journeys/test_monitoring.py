@@ -9,12 +9,12 @@ import pytest
 from sklearn.metrics import recall_score, roc_auc_score
 from support import CLASSES, made_table, registry_of
 
+from evenfold.commands.champion import champion
 from evenfold.commands.comparing import NewFile
 from evenfold.commands.drift import drift
 from evenfold.commands.monitor import monitor
 from evenfold.commands.outcomes import outcomes
 from evenfold.commands.validate import validate
-from evenfold.commands.versions import champion
 from evenfold.errors import DataError
 from evenfold.monitoring.log import CASES, DAY, Log, LogError
 from evenfold.monitoring.recorder import Recorder

@@ -10,8 +10,8 @@ import pytest
 from made_traces import CLASSES, as_record, made_labour, made_trace, write_trace
 from support import Folder
 
+from evenfold.commands.champion import champion
 from evenfold.commands.predict import predict
-from evenfold.commands.versions import champion
 from evenfold.errors import DataError
 from evenfold.project import Project
 from evenfold.traces.trace import Trace

@@ -64,6 +64,18 @@ def test_a_rule_holds_whatever_else_is_known(ctg, baseline, severe, emptied):
         assert all(warnings[0].startswith("Rule: ") for warnings in answers["warnings"])
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"LB": 158, "Min": 140, "Max": 210, "Width": 70, "Mode": 185, "Mean": 182, "Median": 185},
+        {"LB": 135, "Min": 134, "Max": 136, "Width": 2, "Mode": 135, "Mean": 135, "Median": 135},
+    ],
+    ids=["racing", "flat"],
+)
+def test_the_histogram_alone_can_rule_out_normal(ctg, change):
+    assert ctg.model.answer(ctg.of(1).head(15).assign(**change))["prediction"].isin(CTG.classes[1:]).all()
+
+
 @given(emptied=st.sets(st.sampled_from(NAMES), max_size=len(NAMES) - 1))
 def test_gaps_do_not_turn_pathological_rows_into_normal_ones(ctg, emptied):
     assert ctg.falsely_normal(emptied) <= ctg.falsely_normal([]) + 0.03

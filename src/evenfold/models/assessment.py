@@ -62,9 +62,12 @@ class Assessment:
 
     @property
     def plausible(self) -> np.ndarray:
-        """Row by class. A rule leaves open every class from its own upwards."""
-        floors = self.floors[:, None]
-        return self.likely | ~self.grounded[:, None] | ((floors > 0) & (np.arange(self.likely.shape[1]) >= floors))
+        """Row by class. Under a rule, no class is ruled out above its own or above a likely one."""
+        plausible = self.likely | ~self.grounded[:, None]
+        if (ruled := self.floors > 0).any():
+            lowest = np.minimum(self.floors, plausible.argmax(axis=1))
+            plausible[ruled] = np.arange(plausible.shape[1]) >= lowest[ruled, None]
+        return plausible
 
     @property
     def statuses(self) -> list[str]:

@@ -28,7 +28,8 @@ def summary(challenger: Challenger, name: str, standing: str, reign: str | None,
     ]
     if reign:
         serve = f"mlflow models serve -m models:/{name}@champion --env-manager local"
-        lines.append(f"Serve the champion:\n  {_activation()}export MLFLOW_DISABLE_TELEMETRY=true\n  {serve}")
+        lines.append("Serve the champion with its page by `evenfold serve`, or with MLflow:")
+        lines.append(f"  {_activation()}export MLFLOW_DISABLE_TELEMETRY=true\n  {serve}")
     return "".join(f"\n{line}" for line in [*lines, challenger.account.get("advice")] if line)
 
 
