@@ -35,7 +35,7 @@ def run(columns):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--columns", nargs="+", type=int, default=[2000, 5000])
+    parser.add_argument("--columns", nargs="+", type=int, default=[2000, 4999], help="besides the label")
     parser.add_argument("--release", type=Path)
     options = parser.parse_args()
     for columns in options.columns:

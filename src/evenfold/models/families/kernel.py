@@ -25,6 +25,9 @@ class KernelRidge:
     idle columns do not blur the distances (the diagonal recursive feature machine of Radhakrishnan et al., 2024).
     """
 
+    frequencies: np.ndarray
+    weights: np.ndarray
+
     def __init__(self, seed: int, gamma: float = 1.0, alpha: float = 0.1) -> None:
         self.seed, self.gamma, self.alpha = seed, gamma, alpha
 
