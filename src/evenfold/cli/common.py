@@ -14,6 +14,9 @@ File = Annotated[Path, Argument(help="A table: CSV, a workbook, Parquet, Stata, 
 Sheet = Annotated[str | None, Option(help="The workbook's sheet, if the one found is not the right one.")]
 Encoding = Annotated[str | None, Option(help="Of a text file, such as cp1250, if the one found is wrong.")]
 ContractName = Annotated[str | None, Option(help="ctg, or the path of a contract.")]
+NewSubjects = Annotated[
+    bool, Option("--new-subjects", help="Keep rows whose subject's name or values are also in the training rows.")
+]
 
 
 def here() -> "Project":

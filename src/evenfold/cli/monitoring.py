@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from .common import Encoding, File, Sheet, here, say
+from .common import Encoding, File, NewSubjects, Sheet, here, say
 from .traces import Rate, Traces
 
 if TYPE_CHECKING:
@@ -38,9 +38,7 @@ def drift(
 def validate(
     file: File,
     version: Annotated[str | None, Option(help="A version other than the champion.", metavar="N")] = None,
-    new_subjects: Annotated[
-        bool, Option("--new-subjects", help="Keep rows whose subject's name or values are also in the training rows.")
-    ] = False,
+    new_subjects: NewSubjects = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
     traces: Traces = None,

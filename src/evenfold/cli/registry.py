@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from .common import Encoding, File, Sheet, here, say
+from .common import Encoding, File, NewSubjects, Sheet, here, say
 from .traces import Rate, Traces
 
 app = typer.Typer()
@@ -52,9 +52,7 @@ def rollback() -> None:
 @app.command()
 def recalibrate(
     file: File,
-    new_subjects: Annotated[
-        bool, Option("--new-subjects", help="Keep rows whose subject's name or values are also in the training rows.")
-    ] = False,
+    new_subjects: NewSubjects = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
     traces: Traces = None,
