@@ -1,6 +1,7 @@
 """One server with a log, and a version for each kind of model: with rules, without an order, without safeguards."""
 
 import json
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -30,7 +31,7 @@ def logging(trained, tmp_path_factory, serving, add_versions):
 
     project = add_versions(
         trained.copy_to(tmp_path_factory.mktemp("logging") / "project"),
-        version({"meanings": {"unwell": "Needs a closer look."}}, [RULE]),
+        version({"meanings": {"unwell": "Not critical."}}, [RULE]),
         version({"ordered": False}),
         version({}, domain=None),
     )
@@ -38,23 +39,30 @@ def logging(trained, tmp_path_factory, serving, add_versions):
         yield server
 
 
-def list_rows(tab, server, version):
+def list_rows(tab, server, version, rows=ROWS):
     server.crown(version)
     tab.goto(f"{server.url}#file")
-    file = {"name": "rows.csv", "mimeType": "text/csv", "buffer": ROWS.to_csv(index=False).encode()}
+    file = {"name": "rows.csv", "mimeType": "text/csv", "buffer": rows.to_csv(index=False).encode()}
     expect(tab.get_by_text("Choose a file")).to_be_visible()
     tab.get_by_label("Choose a file").set_input_files(file)
-    expect(tab.locator("#rows td.class")).to_have_count(len(ROWS))
+    expect(tab.locator("#rows td.class")).to_have_count(len(rows))
 
 
 def test_a_rule_is_named_without_risks_and_not_assessed_says_what_it_needs(logging, tab):
     list_rows(tab, logging, RULED)
     expect(tab.locator("#rows td.class")).to_have_text(["critical", "unwell", "Not assessed", "well"])
     ruled, result = tab.locator("#rows tbody tr").nth(1), tab.locator("#result")
-    expect(ruled).to_contain_text("Clinical rule: Older than 80.")
+    expect(ruled).to_contain_text("Clinical rule: Older than 80. critical cannot be ruled out.")
     expect(ruled).not_to_contain_text("%")
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="Download").click()
+    saved = pd.read_csv(download.value.path())
+    assert list(saved.filter(like="probability_").count(axis=1)) == [3, 0, 0, 3]
+    assert saved["plausible"][1] == "unwell; critical"
     ruled.get_by_role("button").click()
-    expect(result.locator(".verdict")).to_contain_text("Needs a closer look.Clinical rule: Older than 80.")
+    expect(result.locator(".verdict")).to_contain_text(
+        "at least unwell, and may be worse.Clinical rule: Older than 80."
+    )
     expect(result.locator(".plausible")).to_contain_text("critical")
     expect(result).not_to_contain_text("%")
 
@@ -65,6 +73,17 @@ def test_a_rule_is_named_without_risks_and_not_assessed_says_what_it_needs(loggi
     expect(result.locator(".verdict.none .prediction")).to_have_text("Not assessed")
     expect(result.locator(".obstacles")).to_contain_text("It needs a value for pulse and pressure.")
     expect(result.locator(".low, .risks")).to_have_count(0)
+
+
+def test_a_line_of_the_list_spells_out_a_warning_and_names_no_milder_class(logging, tab):
+    rows = pd.DataFrame([WELL | {"ward": "north pole"}, *(WELL | {"pulse": pulse} for pulse in range(70, 105))])
+    list_rows(tab, logging, RULED, rows)
+    expect(tab.locator("#rows tr", has_text="is new to the model").locator("td.class")).to_have_text("well")
+    answers = logging.client.post("/invocations", json={"instances": rows.to_dict("records")}).json()["predictions"]
+    assert any(each["prediction"] == "unwell" and "well" in each["plausible"] for each in answers)
+    expect(tab.locator("#rows td.notes", has_text=re.compile(r"\bwell\b"))).to_have_count(0)
+    tab.locator("#rows tr", has=tab.get_by_text("unwell", exact=True)).first.get_by_role("button").click()
+    expect(tab.locator("#result .meaning")).to_have_text("Not critical.")
 
 
 def test_without_an_order_nothing_is_urgent_or_safe(logging, tab):

@@ -51,7 +51,7 @@ def _listing(model: StoredModel, table: Table, context: list[str]) -> Reply:
     contract = model.card.contract
     scored = pd.concat(score_table(model, table))
     sheet = io.StringIO()
-    write_csv(as_spreadsheet(model, table, scored), sheet)
+    write_csv(as_spreadsheet(model, table, _as_listed(contract, scored)), sheet)
     risks = scored[[f"probability_{name}" for name in contract.classes]].to_numpy(float)
     answer = _lists(scored[model.fields])
     ids = table.extras[table.ids].astype("str").fillna("")
@@ -76,6 +76,16 @@ def _listing(model: StoredModel, table: Table, context: list[str]) -> Reply:
         "csv": sheet.getvalue(),
     }
     return page_reply(model, content, _cases(contract, table, scored[model.fields], context))
+
+
+def _as_listed(contract: Contract, scored: pd.DataFrame) -> pd.DataFrame:
+    """Under a rule, the download holds no more than the list: no risks, and no class that is less urgent."""
+    if "status" not in scored:
+        return scored
+    ruled = scored["status"] == "rule"
+    risks = {name: scored[name].mask(ruled) for name in scored if str(name).startswith("probability_")}
+    at_least = {name: contract.classes[at:] for at, name in enumerate(contract.classes)}
+    return scored.assign(**risks, plausible=scored["plausible"].mask(ruled, scored["prediction"].map(at_least)))
 
 
 def _most_telling(ids: pd.DataFrame) -> list[int]:

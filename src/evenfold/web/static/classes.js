@@ -1,6 +1,6 @@
 // How a class is shown. No class, null, stands for a case that was not assessed.
 
-import { el } from "./dom.js";
+import { el, listed } from "./dom.js";
 
 export const NOT_ASSESSED = "Not assessed";
 /** A class with this risk or more is never shown as ruled out, whichever release the model is from. */
@@ -21,6 +21,13 @@ export const badge = (model, name) => el("span", { class: `badge ${urgency(model
 export function meaningOf(model, name) {
   const { meanings = {} } = model.contract.label;
   return Object.hasOwn(meanings, name) ? meanings[name] : "";
+}
+
+/** For a line that is read at a glance, where a milder class would only take the edge off a flag. */
+export function worseNote(model, answer, risks) {
+  const isWorse = (name) => model.classes.indexOf(name) > model.classes.indexOf(answer.prediction);
+  const worse = alsoPossible(model, answer, risks).filter((name) => isWorse(name) || !model.contract.label.ordered);
+  return worse.length ? `${listed(worse)} cannot be ruled out.` : "";
 }
 
 /** The classes, beside the flagged one, that cannot be ruled out. `risks` are in the order of the classes. */

@@ -1,7 +1,7 @@
 // A scored table, in the server's order. The browser holds it all, and shows a page of it at a time.
 
-import { alsoPossible, badge } from "./classes.js";
-import { $, counted, el, fill, listed, risk } from "./dom.js";
+import { badge, worseNote } from "./classes.js";
+import { $, counted, el, fill, risk } from "./dom.js";
 import { readWarnings, ruleText } from "./warnings.js";
 
 const PAGE = 50;
@@ -103,13 +103,12 @@ function line(row, columns, classes) {
 function notes(row) {
   if (row.problems) return Object.values(row.problems).slice(0, 3).join(" ");
   const { rules, obstacles, cautions } = readWarnings(scoredBy, row.warnings);
-  if (row.prediction === null) return [...obstacles, ...cautions].slice(0, 3).join(" ");
-  const others = alsoPossible(scoredBy, row, row.risks);
-  const warnings = row.warnings.length - rules.length;
+  const [first, ...more] = [...obstacles, ...cautions];
   const parts = [
     rules.length && ruleText(rules),
-    others.length && `${listed(others)} cannot be ruled out.`,
-    warnings && `${counted(warnings, "warning")}.`,
+    row.prediction !== null && worseNote(scoredBy, row, row.risks),
+    first,
+    more.length && `And ${counted(more.length, "more warning")}.`,
   ];
   return parts.filter(Boolean).join(" ");
 }

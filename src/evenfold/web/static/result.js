@@ -23,10 +23,7 @@ export function resultOf(model, answer, values, origin) {
 function verdict(model, answer, rules, origin) {
   const { prediction } = answer;
   const others = alsoPossible(model, answer, model.classes.map((name) => answer[`probability_${name}`]));
-  const meaning =
-    prediction === null
-      ? "The model has no ground for an answer, and rules nothing out. This is not a reassuring result."
-      : meaningOf(model, prediction);
+  const meaning = meaningFor(model, answer);
   return el(
     "div",
     { class: `verdict ${urgency(model, prediction)}` },
@@ -38,6 +35,13 @@ function verdict(model, answer, rules, origin) {
       others.length > 0 &&
       el("p", { class: "plausible" }, "Cannot be ruled out: ", el("strong", {}, listed(others))),
   );
+}
+
+function meaningFor(model, { prediction, status }) {
+  if (prediction === null) return "The model has no ground for an answer, and rules nothing out. This is not a reassuring result.";
+  // A class's own meaning may deny anything worse, which a rule never does.
+  if (status === "rule" && prediction !== model.classes.at(-1)) return `It is at least ${prediction}, and may be worse.`;
+  return meaningOf(model, prediction);
 }
 
 function notes(kind, heading, lines, closing) {

@@ -1,7 +1,7 @@
 // The beds, most urgent first. A class is shown as present only while both its data and the server are.
 
-import { NOT_ASSESSED, alsoPossible, badge, urgency } from "./classes.js";
-import { $, clock, counted, el, fill, listed } from "./dom.js";
+import { NOT_ASSESSED, badge, urgency, worseNote } from "./classes.js";
+import { $, clock, counted, el, fill } from "./dom.js";
 import { exchange, model } from "./server.js";
 import { openBed, openedBed } from "./recording.js";
 import { goTo } from "./views.js";
@@ -93,9 +93,8 @@ function present({ answer, trouble, baseline, class_seconds }) {
 function reasons(answer) {
   const { rules, obstacles } = readWarnings(model, answer.warnings);
   if (answer.prediction === null) return obstacles.slice(0, 2).join(" ");
-  const others = alsoPossible(model, answer, model.classes.map((name) => answer[`probability_${name}`]));
-  if (rules.length) return ruleText(rules);
-  return others.length ? `${listed(others)} cannot be ruled out.` : "";
+  const worse = worseNote(model, answer, model.classes.map((name) => answer[`probability_${name}`]));
+  return rules.length ? `${ruleText(rules)} ${worse}` : worse;
 }
 
 /** A last result is recalled only if it was a flag. */
