@@ -82,6 +82,17 @@ def test_a_flag_on_a_less_probable_class_is_explained(page, server):
     expect(page.locator("#result .why")).to_have_count(0)
 
 
+def test_a_workbook_with_two_tables_asks_which_sheet(page, tmp_path):
+    with pd.ExcelWriter(tmp_path / "week.xlsx") as workbook:
+        for name, rows in (("Monday", 3), ("Tuesday", 4)):
+            made_table(6).head(rows).to_excel(workbook, sheet_name=name, index=False)
+    page.get_by_role("link", name="A file of cases").click()
+    page.get_by_label("Choose a file").set_input_files(tmp_path / "week.xlsx")
+    page.get_by_label("Or choose the sheet").select_option("Tuesday")
+    page.get_by_role("button", name="Read this sheet").click()
+    expect(page.locator("#list-title")).to_have_text("week.xlsx · 4 rows")
+
+
 def test_a_file_from_upload_to_download_at_phone_width(page, tmp_path):
     page.set_viewport_size({"width": 340, "height": 700})
     table = made_table(6, patients=600).astype({"pulse": object})

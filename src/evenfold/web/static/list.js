@@ -103,7 +103,7 @@ function line(row, columns, classes) {
 function notes(row) {
   if (row.problems) return Object.values(row.problems).slice(0, 3).join(" ");
   const { rules, obstacles, cautions } = readWarnings(scoredBy, row.warnings);
-  const [first, ...more] = [...obstacles, ...cautions];
+  const [first, ...more] = rules.length ? [] : [...obstacles, ...cautions]; // they would bury the rule
   const parts = [
     rules.length && ruleText(rules),
     row.prediction !== null && worseNote(scoredBy, row, row.risks),
