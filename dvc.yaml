@@ -51,7 +51,8 @@ stages:
       - work/evaluate
     params: [register]
     outs:
-      - reports/report.html: {persist: true}
+      # Not cached, because `promote` and `rollback` rewrite its verdict, and this stage always writes it again.
+      - reports/report.html: {cache: false, persist: true}
 
 plots:
   - Confusion on the outer folds:

@@ -44,6 +44,7 @@ def test_a_project_from_an_earlier_release_carries_on(release, tmp_path):
     tables = (pd.read_csv(io.StringIO(text)) for text in (answers, project.call("python", "-c", ASK)))
     pd.testing.assert_frame_equal(*tables, rtol=1e-9)
     assert "No drift" in project.evenfold("drift", "new.csv")
+    assert "It has no safeguards" in project.evenfold("predict", "new.csv")
     said = project.evenfold("run")
     assert "Version 2 was promoted" in said and "On the same 450 rows" in said and "safeguards" in said
     assert ",assessed," in project.evenfold("predict", "new.csv")

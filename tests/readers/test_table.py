@@ -196,6 +196,7 @@ def test_a_line_with_too_many_or_few_fields_is_not_scored(read, damage):
         (csv(MADE.assign(NSP=1)), "only the class Normal"),
         (csv(MADE.assign(LB=MADE.LB / 200)), "standardised"),
         (csv(pd.concat([MADE, MADE.LB + 1], axis=1)), "could each be LB"),
+        (csv(MADE.assign(baseline=60)), "could each be LB"),
         (csv().replace("\nS", '\n"S', 1), "Row 2 has a quotation mark"),
         (csv(MADE.assign(FileName=MADE.FileName.mask(MADE.FileName.duplicated()))), "Fill it in"),
     ],

@@ -18,7 +18,7 @@ from ..readers.pieces import Pieces, merged, read_pieces
 from ..readers.table import Table, read_table
 from ..scoring import as_spreadsheet, score_table
 from ..spreadsheet import write_csv
-from ..tracking.stored_model import StoredModel
+from ..tracking.stored_model import UNGUARDED, StoredModel
 from .champion import champion
 from .output import check_output, writing
 
@@ -55,7 +55,7 @@ def predict(
                 tally.classes.update(scored["prediction"].value_counts().to_dict())
             tally.add(table)
             advance(share)
-    return [DEMO] * model.card.demo + tally.sentences(model)
+    return tally.sentences(model) + _cautions(model)
 
 
 @dataclass
@@ -129,7 +129,13 @@ def read_to_score(
     else:
         table = read_table(file, contract, purpose="predict", sheet=sheet, encoding=encoding)
     _refuse_if_none_scorable(table, file)
-    return table, [*[DEMO] * model.card.demo, *table.account, *filter(None, [_first_fault(table)])]
+    return table, [*_cautions(model), *table.account, *filter(None, [_first_fault(table)])]
+
+
+def _cautions(model: StoredModel) -> list[str]:
+    return [DEMO] * model.card.demo + [f"Version {model.version} is from release 0.2.0. {UNGUARDED}"] * (
+        not model.guarded
+    )
 
 
 def _refuse_if_none_scorable(table: Table, file: Path) -> None:

@@ -11,8 +11,8 @@ from ..project import Project
 from ..report.verdict import version_in
 from ..tracking.publishing import publish, scores_of
 from ..tracking.registry import ModelVersion, Registry, open_registry
-from ..tracking.standing import UNGUARDED, Standing
-from ..tracking.stored_model import StoredModel
+from ..tracking.standing import Standing
+from ..tracking.stored_model import UNGUARDED, StoredModel
 
 REPORTS = ("report.html", "recalibration/report.html")
 
@@ -35,7 +35,7 @@ def _line(version: ModelVersion, standing: Standing) -> dict[str, str]:
         "version": f"{version.version}" + "\nchampion" * (standing.role == "champion"),
         "scores": "\n".join(scores_of(version)),
         "made from": data,
-        "standing": str(standing),
+        "standing": str(standing) + ("" if "safeguards" in tags else " It has no safeguards."),
     }
 
 
@@ -84,7 +84,6 @@ def export(project: Project, folder: Path, number: str | None) -> str:
             written.replace(folder)
     said = f"Version {number} of {registry.name} is in {folder}."
     try:
-        StoredModel(folder)
+        return said if StoredModel(folder).guarded else f"{said} {UNGUARDED}"
     except RegistryError as error:
         return f"{said} {error}"
-    return said

@@ -104,14 +104,20 @@ def safeguards(model: Entrant, but: Entrant | None = None) -> list[str]:
     if not model.guarded:
         return []
     contract, found = model.contract, ['the answer "not assessed"']
+    theirs = but.contract.rules if but and but.guarded else ()
     for rule in contract.rules:
         # A rule that asks for more urgency also gives what a milder one would.
-        for name in contract.classes[1 : contract.classes.index(rule.at_least) + 1]:
-            found.append(f"at least {name} when {rule.when}")
+        enough = contract.classes[contract.classes.index(rule.at_least) :]
+        if not any(_bare(other.when) == _bare(rule.when) and other.at_least in enough for other in theirs):
+            found.append(f"at least {rule.at_least} when {rule.when}")
     found += [f"the check {condition}" for condition in contract.consistent]
     found += [f"whole numbers in {feature.name}" for feature in contract.features if feature.whole]
-    shared = {name.replace(" ", "") for name in safeguards(but)} if but else set()
-    return [name for name in dict.fromkeys(found) if name.replace(" ", "") not in shared]
+    shared = set(map(_bare, safeguards(but))) if but else set()
+    return [name for name in dict.fromkeys(found) if _bare(name) not in shared]
+
+
+def _bare(condition: str) -> str:
+    return condition.replace(" ", "")
 
 
 def _judge(paired: Paired, challenger: Entrant, champion: Entrant, floors: Mapping[str, float]) -> Verdict:

@@ -32,6 +32,7 @@ NEVER_LEAST_URGENT = {
     "100 <= baseline < 110 or baseline > 160": "The baseline is outside 110 to 160 bpm (FIGO 2015)",
     "variability < 5 or recent_variability < 3": "The trace is flat, or has been for the last five minutes",
     "recent_rate < 110 or recent_rate > 170": "The heart rate was outside 110 to 170 bpm in the last five minutes",
+    "last_rate < 80": "The heart rate was under 80 bpm when it was last heard",
     "recent_deceleration_time > 50": "Most of the last five minutes were spent in decelerations",
     "recent_signal_loss > 80 or current_signal_loss > 90": "The signal was lost in the last minutes",
     # Without a baseline the trace is not assessed at all.
@@ -52,6 +53,17 @@ _EXAMPLES = {
         "The last hour of a trace before birth, from labours at one hospital in Brno. Acidosis is an umbilical "
         "artery pH under 7.05. Earlier in labour the model tells far less.",
     ),
+}
+_MEANINGS = {
+    "readings": {
+        "Normal": "Obstetricians would most likely read the trace as normal.",
+        "Suspect": "Obstetricians would most likely read the trace as suspicious. It needs a closer look.",
+        "Pathological": "Obstetricians would most likely read the trace as pathological. It needs attention at once.",
+    },
+    "acidosis": {
+        "No acidosis": "The trace is not like those of births with an umbilical artery pH under 7.05.",
+        "Acidosis": "Acidosis at birth cannot be ruled out. Most births with such a trace do not have it.",
+    },
 }
 
 
@@ -90,7 +102,7 @@ def example_contract(name: str) -> Contract:
         title=title,
         description=description,
         credit=CREDIT,
-        label=Label(column=column, classes=dict.fromkeys(classes, ())),
+        label=Label(column=column, classes=dict.fromkeys(classes, ()), meanings=_MEANINGS[name]),
         group=Group(column=RECORD, noun="record"),
         features=MEASURED,
         rules=trace_rules(list(classes)),

@@ -22,7 +22,11 @@ from .units import check_unit
 
 def locate_features(raw: RawTable, finder: ColumnFinder, contract: Contract) -> dict[str, list[int]]:
     """The columns that may hold each feature. Raises DataError if a feature has none."""
-    found = {feature.name: finder.find(feature.name, *feature.aliases) for feature in contract.features}
+    # Under each of its names, since a file that has two of them with different values is ambiguous.
+    found = {
+        feature.name: list(dict.fromkeys(j for name in (feature.name, *feature.aliases) for j in finder.find(name)))
+        for feature in contract.features
+    }
     dated = {f.name for f in contract.features if f.between and raw.columns and all(map(finder.find, f.between))}
     absent = [name for name, columns in found.items() if not columns and name not in dated]
     if len(absent) == len(found):

@@ -12,7 +12,7 @@ class Limits:
     bytes: int = 2_000_000_000
     """Of a file, and of what it unpacks to."""
     rows: int = 10_000_000
-    columns: int = 5_000
+    columns: int = 5_100
     cells: int = 500_000_000
 
     def check_bytes(self, size: int) -> None:

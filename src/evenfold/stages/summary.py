@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..evaluation.headline import stated_scores
-from ..tracking.standing import UNGUARDED
+from ..tracking.stored_model import UNGUARDED
 from .challenger import Challenger
 
 MOST_SITES = 8

@@ -138,6 +138,8 @@ SECTIONS = {
     "Last minutes": (
         Measure("latest_rate", "Mean of the last 10 minutes heard", "bpm", lambda w: w.rates[-10 * MINUTE :].mean()),
         Measure("recent_rate", "Heart rate in the last 5 minutes", "bpm", lambda w: quantile(w.recent.rates, 0.5)),
+        Measure("last_rate", "Heart rate in the last half minute heard", "bpm",
+                lambda w: quantile(w.recent.rates[-30 * HZ :], 0.5)),
         Measure("recent_variability", "Variability in the last 5 minutes", "bpm",
                 lambda w: quantile(w.recent.swings, 0.5, w.recent.flat_range)),
         Measure("recent_deceleration_time", "Time in decelerations in the last 5 minutes", "%",

@@ -11,10 +11,6 @@ from ..evaluation.gate import BY_HAND, Verdict
 from ..report.verdict import with_verdict
 from .history import Move, unhidden
 
-UNGUARDED = (
-    'It has no safeguards: it never answers "not assessed", and applies no rules. '
-    "`evenfold promote` a newer version as soon as you can."
-)
 HOW = {
     "gate": "promoted by the gate",
     "promote": "chosen by hand",

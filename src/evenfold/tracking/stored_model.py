@@ -16,6 +16,10 @@ from .card import Card
 DATA = "data/model"
 CARD, REPORT, STAMP = f"{DATA}/card.json", f"{DATA}/report.html", f"{DATA}/version.json"
 CHECKSUMS = f"{DATA}/checksums.json"
+UNGUARDED = (
+    'It has no safeguards: it never answers "not assessed", and applies no rules. '
+    "Serve a newer version as soon as you can: `evenfold run` trains one."
+)
 
 
 class Cut(RegistryError):
