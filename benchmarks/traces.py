@@ -47,7 +47,7 @@ def example_model(name, jobs, **tune):
     return EvenfoldClassifier(contract, n_jobs=jobs, tune={"families": trace_families(contract), **tune})
 
 
-def readings(jobs):
+def readings(jobs, seed):
     """Each obstetrician, and the model, against the median of the other eight, on the windows that this one read."""
     windows = pd.read_csv(DATA / "windows.csv")
     X, y = measures_of(windows[["record", "start", "end"]].to_numpy(), read_all()), windows["reading"]
@@ -58,7 +58,7 @@ def readings(jobs):
     assert [READINGS[int(code)] for code in np.ceil(votes.median(axis=1))] == list(y)
 
     answers, unguarded = [], np.empty(len(y), int)
-    for train, test in StratifiedGroupKFold(5, shuffle=True, random_state=0).split(X, y, windows["record"]):
+    for train, test in StratifiedGroupKFold(5, shuffle=True, random_state=seed).split(X, y, windows["record"]):
         model = example_model("readings", jobs)
         model.fit(X.iloc[train], y.iloc[train], groups=windows["record"].iloc[train])
         answers.append(model.answer(X.iloc[test]))
@@ -183,5 +183,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("figure", choices=figures)
     parser.add_argument("--jobs", type=int, default=-1)
-    arguments = parser.parse_args()
-    figures[arguments.figure](arguments.jobs)
+    parser.add_argument("--seed", type=int, default=0, help="of the readings' folds")
+    asked = parser.parse_args()
+    figures[asked.figure](asked.jobs, *[asked.seed] * (asked.figure == "readings"))

@@ -64,6 +64,7 @@ def test_a_healthy_trace_is_normal(model):
         (healthy(baseline=96), CLASSES[2:], "under 100 bpm"),
         (healthy(events=[*RISES, (2220, 900, -60)]), CLASSES[1:], "last five minutes"),
         (healthy(events=[*RISES, *((start, 70, -60) for start in (2110, 2210, 2310))]), CLASSES[1:], "last five"),
+        (healthy(events=[*RISES, (2290, 900, -80)], lost=[(2350, 50)]), CLASSES[1:], "under 80 bpm"),
         (flat_at_the_end(), CLASSES[1:], "flat"),
         (made_trace(variability=0), CLASSES[1:], "flat"),
         (healthy(events=[*RISES, (2100, 900, 35)]), CLASSES[1:], "last five minutes"),
