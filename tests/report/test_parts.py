@@ -54,6 +54,12 @@ def test_a_network_gets_its_training_curves():
     assert training.legend == ["training_loss", "validation_loss"]
 
 
+def test_families_with_equal_losses_do_not_hide_one_another():
+    [panel] = history_panels(dict.fromkeys("ab", pd.Series([0.5, 0.4], [1, 2])), {})
+    marks = [set(panel.charts[0].pixels(line)) for line in panel.charts[0].lines if line.style == "scatter"]
+    assert len(marks) == 2 and not marks[0] & marks[1]
+
+
 def test_spreads_leave_out_small_classes_rare_levels_and_useless_columns():
     labels, values = np.repeat([0, 1, 2], [200, 100, 5]), np.random.default_rng(0).normal(size=305)
     town = pd.Categorical(["Smallville"] * 8 + ["City"] * 297)

@@ -162,3 +162,18 @@ def test_in_a_browser_it_fits_any_width_asks_for_nothing_and_keeps_names_as_text
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert events == [path.as_uri()]
+
+
+def test_it_reads_in_grey_and_keeps_its_row_names_on_a_phone(browser, full):
+    with browser.new_page(viewport={"width": 360, "height": 700}) as page:
+        page.goto(full.report("report.html").as_uri())
+        keys = page.locator("#probabilities .legend").first.locator("polyline")
+        looks = keys.evaluate_all("lines => lines.map(line => getComputedStyle(line).strokeDasharray)")
+        assert len(set(looks)) == len(CLASSES)
+        shifts = page.locator(".scroll").evaluate_all(
+            """boxes => boxes.filter(box => box.scrollWidth > box.clientWidth).map(box => {
+                box.scrollLeft = box.scrollWidth;
+                return box.querySelector("tbody th").getBoundingClientRect().left - box.getBoundingClientRect().left;
+            })"""
+        )
+        assert shifts and min(shifts) > -1

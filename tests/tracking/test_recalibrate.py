@@ -4,6 +4,7 @@ import pytest
 from support import made_table
 
 from evenfold.commands import versions
+from evenfold.commands.champion import champion
 from evenfold.commands.comparing import NewFile
 from evenfold.commands.recalibrate import recalibrate
 from evenfold.errors import DataError
@@ -26,13 +27,13 @@ def score(model, table):
 
 
 def test_a_recalibrated_version_recovers_states_what_holds_and_is_not_undone(here):
-    before, fresh, table = versions.champion(here.project), elsewhere(2, 900), elsewhere(1, 500)
+    before, fresh, table = champion(here.project), elsewhere(2, 900), elsewhere(1, 500)
     table = pd.concat([table, made_table().head(10)], ignore_index=True).astype({"age": object})
     table.loc[0, "age"], table.loc[1, "state"] = "old", None
     said = recalibrated(here, table)
     assert "Left out 10 rows: the model trained on them" in said
     assert "Version 2 was promoted to champion. On the same 498 rows" in said
-    after = versions.champion(here.project)
+    after = champion(here.project)
     assert after.version == "2" and score(after, fresh) > score(before, fresh) + 0.1
     assert after.card.metrics["score_low"] < score(after, fresh) < after.card.metrics["score_high"]
     assert "Version 2 was promoted" in (here.path / "reports/recalibration/report.html").read_text()
