@@ -21,14 +21,14 @@ STAGES = ["ingest", "split", "tune", "evaluate", "register"]
 TIMED_LOGGING = """
 import time, evenfold.startup
 evenfold.startup.collect_rarely()
-import evenfold.stages.register as stage
-log = stage._log
+from evenfold.stages import register, registration
+log = registration._log
 def timed(*arguments):
     started, run = time.perf_counter(), log(*arguments)
     open("logging-seconds", "w").write(str(time.perf_counter() - started))
     return run
-stage._log = timed
-stage.run(stage.Project.here())
+registration._log = timed
+register.run(register.Project.here())
 """
 
 

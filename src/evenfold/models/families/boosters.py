@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..calibration import softmax
-from ..leaf_masks import LeafMasks
+from ..leaf_masks import MOST_LEAVES, LeafMasks
 from .family import Family, Range, starts
 
 MANY_ROWS = 200
@@ -68,7 +68,8 @@ class LightGBM(Booster):
 
     @cached_property
     def _masks(self) -> LeafMasks | None:
-        return LeafMasks.of(self.model.dump_model())
+        # Dumping large trees takes half a second, only for them to be refused.
+        return None if self.params.get("num_leaves", 0) > MOST_LEAVES else LeafMasks.of(self.model.dump_model())
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_masks"}
