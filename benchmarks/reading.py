@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from evenfold.readers.contracts import load_contract
-from evenfold.readers.example import synthetic_ctg
+from evenfold.readers.examples.ctg import synthetic_ctg
 from evenfold.readers.table import read_table
 
 TARGET, TURNS = 3.0, 5

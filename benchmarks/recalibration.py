@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from evenfold import EvenfoldClassifier
-from evenfold.commands.recalibrate_folds import Recalibration
 from evenfold.config import Settings
 from evenfold.data.cells import check_columns
 from evenfold.evaluation import gate
+from evenfold.evaluation.recalibration import Recalibration
 from evenfold.search.scorers import SCORERS
 
 SIZES = (100, 300, 1000)

@@ -22,8 +22,8 @@ from sklearn.preprocessing import StandardScaler
 
 from evenfold import EvenfoldClassifier
 from evenfold.profiling.traces import example_contract, trace_families
-from evenfold.readers.trace_examples import FEWEST_READERS, OUTCOMES, READINGS, first_readings, outcomes
-from evenfold.readers.traces import read_trace
+from evenfold.readers.examples.traces import FEWEST_READERS, OUTCOMES, READINGS, first_readings, outcomes
+from evenfold.readers.traces.files import read_trace
 from evenfold.search.classifier import NotAssessedWarning
 from evenfold.traces.measures import measure, moments
 from evenfold.traces.trace import Trace

@@ -20,7 +20,7 @@ import numpy as np
 import psutil
 
 from evenfold.commands.replay import Monitor
-from evenfold.readers.traces import find_traces, read_trace
+from evenfold.readers.traces.files import find_traces, read_trace
 from evenfold.traces.trace import Trace
 from evenfold.web.ward import SECONDS_IN_A_ROUND
 

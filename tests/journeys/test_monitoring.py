@@ -10,10 +10,10 @@ from sklearn.metrics import recall_score, roc_auc_score
 from support import CLASSES, made_table, registry_of
 
 from evenfold.commands.champion import champion
-from evenfold.commands.comparing import NewFile
 from evenfold.commands.drift import drift
 from evenfold.commands.monitor import monitor
 from evenfold.commands.outcomes import outcomes
+from evenfold.commands.source import Source
 from evenfold.commands.validate import validate
 from evenfold.errors import DataError
 from evenfold.monitoring.log import CASES, DAY, Log, LogError
@@ -35,7 +35,7 @@ def saved(here, table):
 
 
 def validated(here, table, new_subjects=False):
-    result = validate(here, NewFile(saved(here, table)), None, new_subjects)
+    result = validate(here, Source(saved(here, table)), None, new_subjects)
     return result.alarm, "\n".join(result.lines)
 
 
@@ -76,7 +76,7 @@ def test_validation_says_why_it_has_nothing_to_score(here):
 
 
 def test_a_file_that_gets_no_answer_at_all_is_a_finding(here):
-    result = drift(here, NewFile(saved(here, NEW.assign(pulse=9000))), here.report("drift.png"))
+    result = drift(here, Source(saved(here, NEW.assign(pulse=9000))), here.report("drift.png"))
     assert result.alarm and "DRIFT Not assessed: 100% of the rows" in "\n".join(result.lines)
 
 

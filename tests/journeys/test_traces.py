@@ -12,6 +12,7 @@ from support import Folder
 
 from evenfold.commands.champion import champion
 from evenfold.commands.predict import predict
+from evenfold.commands.source import Source
 from evenfold.errors import DataError
 from evenfold.project import Project
 from evenfold.traces.trace import Trace
@@ -85,12 +86,12 @@ def test_what_is_known_to_be_bad_or_unreadable_is_never_normal(model, trace, all
 def test_a_trace_a_table_and_a_request_give_one_answer(here, model, tmp_path):
     trace = made_labour("Suspect", minutes=35, seed=99)
     file, table, out = write_trace(trace, tmp_path / "new" / "007.csv"), tmp_path / "table.csv", tmp_path / "out.csv"
-    predict(here, file, None, out, None)
+    predict(here, Source(file), out, None)
     moments = pd.read_csv(out).set_index("end")
     assert list(moments.index) == list(range(600, 2101, 60))
 
     table.write_text("record,end\n7,1200\n007.csv,\nabsent,\n")
-    predict(here, table, None, out, None, traces=file.parent)
+    predict(here, Source(table, traces=file.parent), out, None)
     rows = pd.read_csv(out)
     asked = [ask(model, Trace(trace.fhr[:end], trace.uc[:end], 4))["probability_Suspect"] for end in (4800, None)]
     for found in (rows["probability_Suspect"][:2], moments["probability_Suspect"][[1200, 2100]]):
@@ -98,7 +99,7 @@ def test_a_trace_a_table_and_a_request_give_one_answer(here, model, tmp_path):
     assert not np.isnan(asked[1])
     assert "No trace is named 'absent'" in rows["error"][2]
     with pytest.raises(DataError, match="--traces"):
-        predict(here, table, None, out, None)
+        predict(here, Source(table), out, None)
 
 
 def test_a_model_of_tables_refuses_traces(trained, tmp_path):

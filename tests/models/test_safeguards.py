@@ -9,7 +9,7 @@ from support import made_table
 
 from evenfold import EvenfoldClassifier
 from evenfold.readers.contracts import load_contract
-from evenfold.readers.example import synthetic_ctg
+from evenfold.readers.examples.ctg import synthetic_ctg
 from evenfold.readers.table import read_table
 
 CTG = load_contract("ctg")

@@ -16,8 +16,7 @@ from evenfold.commands.outcomes import erase, outcomes
 from evenfold.data.contract import Contract
 from evenfold.errors import DataError
 from evenfold.monitoring import recorder as recording
-from evenfold.monitoring.cases import Cases
-from evenfold.monitoring.labelled import labelled_table
+from evenfold.monitoring.cases import Cases, labelled_table
 from evenfold.monitoring.log import CASES, DAY, FILE, URI_VARIABLE, Log, LogError, case_id_of
 from evenfold.monitoring.recorder import Recorder
 from evenfold.project import Project

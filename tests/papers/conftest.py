@@ -3,7 +3,7 @@ import pytest
 from evenfold.papers.plan import Plan
 from evenfold.papers.protocol import Paper
 from evenfold.readers.contracts import load_contract
-from evenfold.readers.example import synthetic_ctg
+from evenfold.readers.examples.ctg import synthetic_ctg
 from evenfold.readers.table import read_table
 
 

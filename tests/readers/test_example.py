@@ -9,7 +9,7 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from support import free_port
 
 from evenfold.errors import DataError
-from evenfold.readers import example
+from evenfold.readers.examples import ctg as example
 
 
 @pytest.fixture

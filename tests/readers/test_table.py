@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from evenfold.data.contract import Contract
 from evenfold.errors import DataError
 from evenfold.readers.contracts import load_contract
-from evenfold.readers.example import synthetic_ctg
+from evenfold.readers.examples.ctg import synthetic_ctg
 from evenfold.readers.limits import Limits
 from evenfold.readers.table import read_table
 

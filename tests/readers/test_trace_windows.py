@@ -12,10 +12,10 @@ from made_traces import made_trace, write_labours, write_trace
 from evenfold.errors import DataError
 from evenfold.profiling.draft import infer_contract
 from evenfold.profiling.traces import example_contract
-from evenfold.readers import trace_examples
+from evenfold.readers.examples import traces as trace_examples
+from evenfold.readers.examples.traces import NAME, find_example, read_windows
 from evenfold.readers.table import read_table
-from evenfold.readers.trace_examples import NAME, find_example, read_windows
-from evenfold.readers.trace_windows import TraceFolder
+from evenfold.readers.traces.windows import TraceFolder
 
 CONTRACT = example_contract("readings")
 

@@ -6,7 +6,7 @@ import wfdb
 from made_traces import as_frame, made_labour, made_trace
 
 from evenfold.errors import DataError
-from evenfold.readers.traces import find_traces, read_trace
+from evenfold.readers.traces.files import find_traces, read_trace
 
 TRACE = made_trace(2, contractions=[60], lost=[(30, 5)])
 FRAME = as_frame(TRACE)

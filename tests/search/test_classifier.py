@@ -16,7 +16,7 @@ from evenfold.data.contract import Rule
 from evenfold.errors import DataError
 from evenfold.profiling.draft import contract_of_frame
 from evenfold.readers.contracts import load_contract
-from evenfold.readers.example import synthetic_ctg
+from evenfold.readers.examples.ctg import synthetic_ctg
 from evenfold.search.classifier import NotAssessedWarning
 
 SMALL = {"n_jobs": 1, "tune": {"families": ["logistic_regression"], "trials": 1}}

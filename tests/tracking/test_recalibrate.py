@@ -5,8 +5,8 @@ from support import made_table
 
 from evenfold.commands import versions
 from evenfold.commands.champion import champion
-from evenfold.commands.comparing import NewFile
 from evenfold.commands.recalibrate import recalibrate
+from evenfold.commands.source import Source
 from evenfold.errors import DataError
 
 
@@ -18,7 +18,7 @@ def elsewhere(seed, first):
 
 def recalibrated(here, table):
     table.to_csv(here.path / "new.csv", index=False)
-    return "\n".join(recalibrate(here.project, NewFile(here.path / "new.csv"), new_subjects=False))
+    return "\n".join(recalibrate(here.project, Source(here.path / "new.csv"), new_subjects=False))
 
 
 def score(model, table):

@@ -20,7 +20,7 @@ from support import wait_until
 
 from evenfold.commands.replay import replay
 from evenfold.errors import DataError
-from evenfold.readers.traces import read_trace
+from evenfold.readers.traces.files import read_trace
 from evenfold.web.beds import read_latest
 from evenfold.web.ward import SECONDS_OF_SILENCE, SECONDS_TO_EXPIRE, SECONDS_TO_FORGET, Ward
 

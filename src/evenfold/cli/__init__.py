@@ -1,6 +1,5 @@
 """The `evenfold` command. It parses and prints, and imports a command's code only when that command runs."""
 
-from itertools import chain
 from typing import Annotated, Any
 
 import typer
@@ -9,13 +8,13 @@ from typer.core import TyperGroup
 
 from ..errors import exit_on_error
 from ..startup import collect_rarely
-from . import monitoring, predicting, registry, serving, traces, training
+from . import monitoring, registry, serving, training
 
 TASKS = {
-    "Train": (training, traces),
-    "Use the champion": (predicting, serving),
-    "Watch it on new rows": (monitoring,),
-    "Manage versions": (registry,),
+    "Train": training,
+    "Use the champion": serving,
+    "Watch it on new rows": monitoring,
+    "Manage versions": registry,
 }
 
 
@@ -23,9 +22,8 @@ class ByTask(TyperGroup):
     """Typer groups commands only through Rich, whose import would double the time of `--help`."""
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for task, modules in TASKS.items():
-            names = {module.__name__ for module in modules}
-            commands = [each for each in self.commands.values() if each.callback.__module__ in names]
+        for task, module in TASKS.items():
+            commands = [each for each in self.commands.values() if each.callback.__module__ == module.__name__]
             with formatter.section(task):
                 formatter.write_dl([(f"{each.name:<11}", each.get_short_help_str(120)) for each in commands])
 
@@ -38,7 +36,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in chain(*TASKS.values()):
+for module in TASKS.values():
     app.add_typer(module.app)
 
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from .common import Encoding, File, NewSubjects, Sheet, here, say
-from .traces import Rate, Traces
+from .common import Encoding, File, NewSubjects, Rate, Sheet, Traces, here, say
 
 if TYPE_CHECKING:
     from ..commands.comparing import Result
@@ -28,10 +27,10 @@ def drift(
     rate: Rate = None,
 ) -> None:
     """Compare new rows with the champion's training rows. Exits with 3 on drift."""
-    from ..commands.comparing import NewFile
     from ..commands.drift import drift
+    from ..commands.source import Source
 
-    _conclude(drift(here(), NewFile(file, sheet, encoding, traces, rate), plot))
+    _conclude(drift(here(), Source(file, sheet, encoding, traces, rate), plot))
 
 
 @app.command()
@@ -45,10 +44,10 @@ def validate(
     rate: Rate = None,
 ) -> None:
     """Score a version on new labelled rows. Exits with 3 if it is worse than it stated."""
-    from ..commands.comparing import NewFile
+    from ..commands.source import Source
     from ..commands.validate import validate
 
-    _conclude(validate(here(), NewFile(file, sheet, encoding, traces, rate), version, new_subjects))
+    _conclude(validate(here(), Source(file, sheet, encoding, traces, rate), version, new_subjects))
 
 
 @app.command()

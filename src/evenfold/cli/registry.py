@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from .common import Encoding, File, NewSubjects, Sheet, here, say
-from .traces import Rate, Traces
+from .common import Encoding, File, NewSubjects, Rate, Sheet, Traces, here, say
 
 app = typer.Typer()
 
@@ -59,10 +58,10 @@ def recalibrate(
     rate: Rate = None,
 ) -> None:
     """Adapt the champion's risks and decision rule to labelled rows of a new population, as a new version."""
-    from ..commands.comparing import NewFile
     from ..commands.recalibrate import recalibrate
+    from ..commands.source import Source
 
-    say(recalibrate(here(), NewFile(file, sheet, encoding, traces, rate), new_subjects))
+    say(recalibrate(here(), Source(file, sheet, encoding, traces, rate), new_subjects))
 
 
 @app.command()

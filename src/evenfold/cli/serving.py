@@ -1,16 +1,34 @@
-"""Serving the champion."""
+"""Commands that use the champion."""
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
-from .common import here
+from .common import Encoding, File, Rate, Sheet, Traces, here, say
 
 app = typer.Typer()
-Rate = Annotated[float | None, Option(help="Samples a second, for files that do not give it.", metavar="HZ")]
+
+
+@app.command()
+def predict(
+    file: File,
+    output: Annotated[Path | None, Option("--output", "-o", help="A CSV file. Default: standard output.")] = None,
+    explain: Annotated[bool, Option("--explain", help="Add each column's contribution.")] = False,
+    method: Annotated[Literal["shap", "lime"], Option(help="How --explain explains.")] = "shap",
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    traces: Traces = None,
+    rate: Rate = None,
+) -> None:
+    """Score a file with the champion."""
+    from ..commands.predict import predict
+    from ..commands.source import Source
+
+    notes = predict(here(), Source(file, sheet, encoding, traces, rate), output, method if explain else None)
+    say(notes, aside=output is None)
 
 
 @app.command()

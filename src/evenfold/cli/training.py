@@ -7,8 +7,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from .common import ContractName, Encoding, File, Sheet, here, say
-from .traces import Rate, Traces
+from .common import ContractName, Encoding, File, Rate, Sheet, Traces, here, say
 
 app = typer.Typer()
 
@@ -66,9 +65,10 @@ def check(
     rate: Rate = None,
 ) -> None:
     """Say how a file is read, and fail where ingest would."""
-    from ..commands import tables
+    from ..commands.source import Source
+    from ..commands.tables import check
 
-    say(tables.check(here(), tables.Source(file, sheet, encoding, traces, rate), contract, output))
+    say(check(here(), Source(file, sheet, encoding, traces, rate), contract, output))
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -85,3 +85,17 @@ def papers(study: Annotated[str | None, Argument(help="A to E, or best. Default:
     from ..papers import runner
 
     runner.run(here(), study)
+
+
+@app.command()
+def trace(
+    source: Annotated[Path, Argument(help="WFDB, EDF, CSV or a workbook.", metavar="FILE_OR_FOLDER")],
+    output: Annotated[Path | None, Option("--output", "-o", help="A CSV file, with a row for each trace.")] = None,
+    plot: Annotated[Path | None, Option(help="Draw the trace and its events, as PNG, SVG or PDF.")] = None,
+    rate: Rate = None,
+    sheet: Sheet = None,
+) -> None:
+    """Measure CTG traces: baseline, variability, events and lost signal."""
+    from ..commands import traces
+
+    say(traces.trace(source, output, plot, rate, sheet), aside=source.is_dir() and output is None)

@@ -24,7 +24,6 @@ from ..tracking.publishing import log_assessment
 from ..tracking.registry import Registry, open_registry
 from ..tracking.stored_model import StoredModel
 from ..tracking.version_files import Damaged
-from .predict import read_to_score
 
 MOST_MONTHS = 48
 MOST_FINDINGS = 12
@@ -35,21 +34,6 @@ IF_NEW = "If the file shares no subject with the training rows, and any match is
 class Result:
     alarm: bool
     lines: list[str]
-
-
-@dataclass(frozen=True)
-class NewFile:
-    """With the options that say how to read it."""
-
-    path: Path
-    sheet: str | None = None
-    encoding: str | None = None
-    traces: Path | None = None
-    rate: float | None = None
-
-    def read(self, project: Project, model: StoredModel) -> tuple[Table, list[str]]:
-        encoding = self.encoding or project.settings.data.encoding
-        return read_to_score(model, self.path, self.sheet, self.traces, self.rate, encoding)
 
 
 @dataclass(frozen=True)

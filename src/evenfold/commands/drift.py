@@ -5,22 +5,24 @@ from pathlib import Path
 
 from ..files import write_text
 from ..monitoring.comparison import Comparison, outcome_lines
-from ..monitoring.plot import plot_shifts
 from ..monitoring.validation import Validation
 from ..project import Project
 from ..readers.notes import counted
+from ..report.drift_plot import plot_shifts
 from ..tracking.registry import open_registry
-from .comparing import NewFile, Result, Version, listing, subgroups_of
+from .comparing import Result, Version, listing, subgroups_of
 from .output import check_output, writing
+from .predict import read_to_score
+from .source import Source
 
 NO_EVIDENCE = "Performance was not checked: the champion's run is lost, so its training rows cannot be told apart."
 
 
-def drift(project: Project, file: NewFile, plot: Path) -> Result:
-    check_output(file.path, plot, project)
+def drift(project: Project, source: Source, plot: Path) -> Result:
+    check_output(source.file, plot, project)
     with open_registry(project) as registry:
         version = Version.load(registry)
-    table, reading = file.read(project, version.model)
+    table, reading = read_to_score(version.model, source.under(project.settings.data))
     notes, trained = [], version.training_rows(table)
     if trained is None:
         rows = version.rows(replace(table, label=None))

@@ -42,7 +42,8 @@ def init(
     if data is None:
         return _init_example(folder, example or "ctg")
 
-    from .tables import Source, describe_new_table
+    from .source import Source
+    from .tables import describe_new_table
 
     table = describe_new_table(
         Source(data, sheet, encoding, traces, rate), contract, target=target, group=group, **roles

@@ -12,11 +12,11 @@ from ..errors import DataError
 from ..monitoring.log import Log, case_id_of
 from ..monitoring.outcomes import attach
 from ..project import Project
-from ..readers.column_names import LABEL, ColumnFinder, key
-from ..readers.columns import only_column
+from ..readers.columns.labels import read_labels
+from ..readers.columns.names import LABEL, ColumnFinder, key
+from ..readers.columns.values import only_column
 from ..readers.contracts import load_contract
-from ..readers.header import read_raw_table
-from ..readers.labels import read_labels
+from ..readers.layout.header import read_raw_table
 from ..readers.notes import counted, numbered, sentences
 
 CASE_ID = "case_id"

@@ -21,32 +21,24 @@ from ..spreadsheet import write_csv
 from ..tracking.stored_model import UNGUARDED, StoredModel
 from .champion import champion
 from .output import check_output, writing
+from .source import Source
 
 DEMO = "This is the SYNTHETIC DEMO model. Its answers say nothing about real patients."
 
 
-def predict(
-    project: Project,
-    file: Path,
-    sheet: str | None,
-    output: Path | None,
-    explain: str | None,
-    encoding: str | None = None,
-    traces: Path | None = None,
-    rate: float | None = None,
-) -> list[str]:
+def predict(project: Project, source: Source, output: Path | None, explain: str | None) -> list[str]:
     """Write the answers to `output`, or else to standard output. Returns notes."""
-    check_output(file, output, project)
+    check_output(source.file, output, project)
     model = champion(project)
-    contract, encoding = model.card.contract, encoding or project.settings.data.encoding
-    pieces: Pieces = read_pieces(file, contract, sheet, encoding)
-    if contract.measures or traces:
-        pieces = iter([(read_to_score(model, file, sheet, traces, rate)[0], 1)])
+    contract, source = model.card.contract, source.under(project.settings.data)
+    pieces: Pieces = read_pieces(source.file, contract, source.sheet, source.encoding)
+    if contract.measures or source.traces:
+        pieces = iter([(read_to_score(model, source)[0], 1)])
     tally, ids = _Tally(), None
     with _opened(output) as out, _progress(shown=output is not None or not sys.stdout.isatty()) as advance:
         for table, share in pieces:
             if ids is None and share == 1:
-                _refuse_if_none_scorable(table, file)
+                _refuse_if_none_scorable(table, source.file)
             # Every piece gives the columns that the first one gave.
             ids, first = (table.ids, True) if ids is None else (ids, False)
             table = replace(table, ids=ids, extras=table.extras.reindex(columns=ids))
@@ -113,22 +105,15 @@ def _progress(shown: bool) -> Iterator[Callable[[float], None]]:
             bar.stop()
 
 
-def read_to_score(
-    model: StoredModel,
-    file: Path,
-    sheet: str | None,
-    traces: Path | None = None,
-    rate: float | None = None,
-    encoding: str | None = None,
-) -> tuple[Table, list[str]]:
+def read_to_score(model: StoredModel, source: Source) -> tuple[Table, list[str]]:
     contract = model.card.contract
-    if contract.measures or traces:
+    if contract.measures or source.traces:
         from .traces import read_with_traces
 
-        table = read_with_traces(file, contract, sheet, traces, rate, model.card.package)
+        table = read_with_traces(source, contract, model.card.package)
     else:
-        table = read_table(file, contract, purpose="predict", sheet=sheet, encoding=encoding)
-    _refuse_if_none_scorable(table, file)
+        table = read_table(source.file, contract, purpose="predict", sheet=source.sheet, encoding=source.encoding)
+    _refuse_if_none_scorable(table, source.file)
     return table, [*_cautions(model), *table.account, *filter(None, [_first_fault(table)])]
 
 

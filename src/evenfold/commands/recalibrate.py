@@ -15,6 +15,7 @@ from ..errors import DataError, RegistryError
 from ..evaluation import gate
 from ..evaluation.evidence import Evidence, group_keys, keys_under, rounded_keys
 from ..evaluation.headline import scorer_of
+from ..evaluation.recalibration import Recalibration
 from ..files import write_text
 from ..models import storage
 from ..models.predictor import Predictor
@@ -35,14 +36,15 @@ from ..tracking.runs import RunLog
 from ..tracking.standing import Standing, reign
 from ..tracking.stored_model import DATA
 from ..tracking.version_files import save_evidence
-from .comparing import NewFile, Version, subgroups_of, unseen_rows
-from .recalibrate_folds import Recalibration
+from .comparing import Version, subgroups_of, unseen_rows
+from .predict import read_to_score
+from .source import Source
 from .versions import REPORTS, announce
 
 REPORT = REPORTS[1]
 
 
-def recalibrate(project: Project, file: NewFile, new_subjects: bool) -> list[str]:
+def recalibrate(project: Project, source: Source, new_subjects: bool) -> list[str]:
     settings = project.settings
     with open_registry(project) as registry, registry.store.lock(), tempfile.TemporaryDirectory() as scratch:
         parent = registry.require_champion()
@@ -51,8 +53,8 @@ def recalibrate(project: Project, file: NewFile, new_subjects: bool) -> list[str
         floors, scorer = settings.registry.recall_floor, scorer_of(champion.model.card.metrics)
         named = settings.tune.class_names() | {"register.recall_floor": list(floors)}
         require_classes(named, predictor.contract.classes)
-        table, reading = file.read(project, champion.model)
-        kept, notes = _usable(champion, table, file, new_subjects)
+        table, reading = read_to_score(champion.model, source.under(project.settings.data))
+        kept, notes = _usable(champion, table, source, new_subjects)
         features, labels = table.features[kept], np.asarray(pd.Categorical(table.label).codes[kept], int)
         groups = group_rows(features, labels, None if table.group is None else table.group[kept]).codes
         adapted = Recalibration.of(predictor, features, labels, groups, settings)
@@ -64,7 +66,7 @@ def recalibrate(project: Project, file: NewFile, new_subjects: bool) -> list[str
         if known := registry.versions(tags["model_id"]):
             number = str(known[-1].version)
         else:
-            run = _log(project, registry, tags, file, adapted, metrics, report)
+            run = _log(project, registry, tags, source, adapted, metrics, report)
             save_evidence(registry.store, run, evidence)
             storage.save(adapted.predictor, Path(scratch, "model.pkl"))
             build_model(Path(scratch, "new"), Path(scratch, "model.pkl"), report, **_facts(champion, adapted, metrics))
@@ -97,10 +99,10 @@ def _predictor(registry: Registry, champion: Version, scratch: Path) -> Predicto
     raise RegistryError(f"An earlier Evenfold made {champion}. Retrain with `evenfold run`, and then recalibrate.")
 
 
-def _usable(champion: Version, table: Table, file: NewFile, new_subjects: bool) -> tuple[np.ndarray, list[str]]:
+def _usable(champion: Version, table: Table, source: Source, new_subjects: bool) -> tuple[np.ndarray, list[str]]:
     if table.label is None:
         column = champion.model.card.contract.label.column
-        raise DataError(f"Recalibration needs the true classes in {column}, and {file.path.name} gives none.")
+        raise DataError(f"Recalibration needs the true classes in {column}, and {source.file.name} gives none.")
     kept, notes = unseen_rows(champion, table, table.label.notna().to_numpy(), new_subjects)
     kept[list(table.problems)] = False
     return kept, notes
@@ -151,7 +153,7 @@ def _log(
     project: Project,
     registry: Registry,
     tags: dict[str, str],
-    file: NewFile,
+    source: Source,
     adapted: Recalibration,
     metrics: dict[str, Any],
     report: str,
@@ -159,9 +161,9 @@ def _log(
     ids = {key: tags[key] for key in ("model_id", "data_id", "recalibrates")}
     log = RunLog(registry.store, registry.store.experiment_id(registry.name), ids | git_tags(project.root))
     run = log.start(f"recalibration of version {tags['recalibrates']}", "recalibration")
-    log.record(run, {"file": file.path.name, "seed": project.settings.seed}, metrics)
+    log.record(run, {"file": source.file.name, "seed": project.settings.seed}, metrics)
     contract = adapted.predictor.contract
-    log_dataset(log.store, run, file.path.name, str(file.path), tags["data_id"], contract, adapted.labels)
+    log_dataset(log.store, run, source.file.name, str(source.file), tags["data_id"], contract, adapted.labels)
     log.report(run, report)
     log.end(run)
     return run

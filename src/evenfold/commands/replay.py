@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..errors import DataError
 from ..files import replacing
-from ..readers.traces import find_traces, read_trace
+from ..readers.traces.files import find_traces, read_trace
 from ..traces.trace import Trace
 
 MARK = ".replay"

@@ -16,32 +16,14 @@ from ..profiling.draft import infer_contract
 from ..project import Project
 from ..readers.contracts import contract_path, load_contract
 from ..readers.notes import counted
-from ..readers.table import Table, read_table
+from ..readers.table import Table
 from ..splitting.grouping import Grouping, group_rows
 from ..spreadsheet import write_csv
 from .check_summary import summary
 from .output import check_output, writing
+from .source import Source
 
 FEWEST_FOLDS = 3
-
-
-@dataclass(frozen=True)
-class Source:
-    """A file, and how the command line says to read it."""
-
-    file: Path
-    sheet: str | None = None
-    encoding: str | None = None
-    traces: Path | None = None
-    rate: float | None = None
-
-    def read(self, contract: Contract) -> Table:
-        folder = None
-        if self.traces:
-            from ..readers.trace_windows import TraceFolder  # slow to import
-
-            folder = TraceFolder.at(self.traces, self.rate)
-        return read_table(self.file, contract, sheet=self.sheet, encoding=self.encoding, traces=folder)
 
 
 def check(project: Project, source: Source, contract_name: str | None, output: Path | None) -> list[str]:
@@ -49,7 +31,7 @@ def check(project: Project, source: Source, contract_name: str | None, output: P
     check_output(source.file, output, project)
     settings = project.settings if (project.root / PARAMS_FILE).exists() else Settings()
     data, contract = settings.data, load_contract(contract_name or settings.data.contract)
-    source = replace(source, sheet=source.sheet or data.sheet, encoding=source.encoding or data.encoding)
+    source = replace(source.under(data), sheet=source.sheet or data.sheet)
     if contract.measures and data.traces and not source.traces:
         source = replace(
             source, traces=project.home / Path(data.traces).expanduser(), rate=source.rate or data.trace_rate

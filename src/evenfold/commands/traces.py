@@ -13,13 +13,14 @@ from ..data.contract import Contract
 from ..errors import DataError, SettingsError
 from ..readers.notes import Note, counted
 from ..readers.table import Table, read_table
-from ..readers.trace_windows import END, RECORD, START, TraceFolder, is_table_of_windows
-from ..readers.traces import Recording, find_traces, read_trace, record_name
+from ..readers.traces.files import Recording, find_traces, read_trace, record_name
+from ..readers.traces.windows import END, RECORD, START, TraceFolder, is_table_of_windows
 from ..spreadsheet import write_csv
 from ..traces.analysis import analyse
 from ..traces.catalogue import SECTIONS
 from ..traces.measures import FEWEST_MINUTES_HEARD, measure, moments
 from .output import check_output, writing
+from .source import Source
 
 PICTURES = (".png", ".svg", ".pdf")
 
@@ -91,21 +92,15 @@ def _described(row: dict) -> list[str]:
     return lines
 
 
-def read_with_traces(
-    file: Path,
-    contract: Contract,
-    sheet: str | None,
-    folder: Path | None,
-    rate: float | None,
-    package: str = "evenfold",
-) -> Table:
-    """To predict: a table that points into `folder`, a table of measures, or one trace with a row for each moment.
+def read_with_traces(source: Source, contract: Contract, package: str) -> Table:
+    """To predict: a table that points at traces, a table of measures, or one trace with a row for each moment.
 
     `package` is the stored model's own copy of the code.
     """
+    file, sheet, folder, rate = source.file, source.sheet, source.traces, source.rate
     if folder or is_table_of_windows(file, contract, sheet):
         traces = TraceFolder(find_traces(folder), rate, package=package) if folder else None
-        return read_table(file, contract, purpose="predict", sheet=sheet, traces=traces)
+        return read_table(file, contract, purpose="predict", sheet=sheet, encoding=source.encoding, traces=traces)
     if others := [name for name in contract.feature_names if name not in contract.measures]:
         raise DataError(
             f"This model also needs {listed(others)}, which a trace does not hold. Give a table with those columns "

@@ -9,18 +9,20 @@ from ..monitoring.validation import Validation
 from ..project import Project
 from ..readers.notes import counted
 from ..tracking.registry import open_registry
-from .comparing import NewFile, Result, Version, listing, publish, subgroups_of, unseen_rows
+from .comparing import Result, Version, listing, publish, subgroups_of, unseen_rows
+from .predict import read_to_score
+from .source import Source
 
 
-def validate(project: Project, file: NewFile, number: str | None, new_subjects: bool) -> Result:
+def validate(project: Project, source: Source, number: str | None, new_subjects: bool) -> Result:
     with open_registry(project) as registry:
         version = Version.load(registry, number)
-    table, reading = file.read(project, version.model)
+    table, reading = read_to_score(version.model, source.under(project.settings.data))
     if table.label is None:
         ignored = [note.sentence() for note in table.notes if note.kind == "labels_ignored"]
         column = version.model.card.contract.label.column
         raise DataError(
-            " ".join([f"Validation needs the true classes in {column}, and {file.path.name} gives none.", *ignored])
+            " ".join([f"Validation needs the true classes in {column}, and {source.file.name} gives none.", *ignored])
             + " `evenfold drift` takes a file without them."
         )
     kept, notes = unseen_rows(version, table, table.label.notna().to_numpy(), new_subjects)
@@ -39,7 +41,7 @@ def validate(project: Project, file: NewFile, number: str | None, new_subjects: 
         periods=version.periods(rows, None if table.time is None else table.time[kept]),
         left_out=int(np.sum(~kept)),
     )
-    report = publish(project, "validation", version, page, {"file": file.path.name})
+    report = publish(project, "validation", version, page, {"file": source.file.name})
     verdict = f"On {counted(len(rows), 'row')}, {version} is {'' if worse else 'not shown to be '}worse than it stated."
     said = [*reading, *notes, *outcome_lines(comparison.outcomes), *listing("WORSE", worse)]
     return Result(bool(worse), [*said, f"{verdict} Report: {report}"])

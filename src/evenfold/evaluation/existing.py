@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..data.contract import Label
 from ..errors import SettingsError
-from ..readers.labels import class_key
+from ..readers.columns.labels import class_key
 from ..search.scorers import BALANCED_ACCURACY, SCORERS, Scorer
 from .comparisons import difference, gap_between, mcnemar
 from .curves import drawn_areas

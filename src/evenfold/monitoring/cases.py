@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
 from typing import Self
@@ -16,6 +17,9 @@ import pyarrow.json
 import sqlalchemy as sql
 
 from ..data.contract import Contract
+from ..project import Project
+from ..readers.notes import Note, counted
+from ..readers.table import Table, read_table
 from .log import CASES, Log
 
 ROWS_AT_ONCE = 50_000
@@ -89,6 +93,28 @@ class Cases:
         if own is None or own.dtype.kind != "M":
             return answered
         return own.where(own <= answered + pd.Timedelta(days=1), answered)  # a day, for time zones
+
+
+def labelled_table(project: Project, contract: Contract) -> Table | None:
+    """The cases that have an outcome, to train on. None while there are none."""
+    if not Log.exists(project):
+        return None
+    with closing(Log(project)) as log:
+        cases = Cases.read(log, CASES.c.outcome.is_not(None))
+    if cases is None:
+        return None
+    table = read_table(cases.as_table(contract), contract, partial=True)
+    table = replace(table, notes=[note for note in table.notes if note.kind != "format"])
+    kept = cases.where(cases.facts.index.isin(table.rows - 2))  # row 1 would be a file's header
+    if contract.time and (table.time is None or table.time.dtype.kind == "M"):
+        table = replace(table, time=kept.dates(table.time))
+    if (group := contract.group) and (nameless := int((~kept.has(group.column)).sum())):
+        said = (
+            f"{counted(nameless, 'case')} came without {group.column}, so those of one day count as one {group.noun}. "
+            f"Send {group.column} with each request."
+        )
+        table.notes.append(Note("said", detail=said))
+    return table
 
 
 def _by_column(lines: list[sql.Row]) -> tuple[pa.Table, pa.Table, pa.Table]:

@@ -23,7 +23,7 @@ MOST_WAITING = 200_000
 ROWS_AT_ONCE = 2000
 
 Columns = Mapping[str, Sequence[Any]]
-Source = Literal["rest", "page", "ward"]
+Channel = Literal["rest", "page", "ward"]
 
 terminal = logging.getLogger("evenfold.serve")
 
@@ -32,7 +32,7 @@ class _Request(NamedTuple):
     model: str
     version: str
     contract: Contract
-    source: Source
+    source: Channel
     cells: Columns
     answer: Columns
     case_ids: Sequence[str | None] | None
@@ -74,7 +74,7 @@ class Recorder:
         model: str,
         version: str,
         contract: Contract,
-        source: Source,
+        source: Channel,
         cells: Columns,
         answer: Columns,
         case_ids: Sequence[str | None] | None = None,

@@ -12,7 +12,7 @@ from ..files import write_text
 from ..progress import progress_bar
 from ..project import Project
 from ..readers.contracts import load_contract
-from ..readers.example import find_ctg
+from ..readers.examples.ctg import find_ctg
 from ..readers.table import read_table
 from ..search.versions import code_digest
 from ..search.workers import Workers

@@ -10,9 +10,9 @@ from ..data.contract import Feature
 from ..data.letter_case import loosely
 from ..data.numerals import GAP_MARK, is_limit, read_numbers
 from ..data.units import is_unit, plain_unit
-from ..readers.column_names import bracketed
-from ..readers.columns import levels_of
-from ..readers.name_patterns import is_classification_name, is_code_name
+from ..readers.columns.name_patterns import is_classification_name, is_code_name
+from ..readers.columns.names import bracketed
+from ..readers.columns.values import levels_of
 from ..readers.raw_table import RawTable
 
 _AFFIX = re.compile(r"([$€£¥])\s?-?[\d.,]+|-?[\d.,]+\s?([%$€£¥])")

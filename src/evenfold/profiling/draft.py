@@ -10,11 +10,11 @@ from ..data.cells import listed
 from ..data.contract import Contract, Feature, Group, Site, Time
 from ..data.numerals import decimal_mark
 from ..errors import DataError
-from ..readers.column_names import ColumnFinder, key
-from ..readers.columns import levels_of, only_column
+from ..readers.columns.name_patterns import is_birth_name, is_subject_name
+from ..readers.columns.names import ColumnFinder, key
+from ..readers.columns.values import levels_of, only_column
 from ..readers.frames import holds_numbers
-from ..readers.header import read_raw_table
-from ..readers.name_patterns import is_birth_name, is_subject_name
+from ..readers.layout.header import read_raw_table
 from ..readers.raw_table import RawTable
 from .column_types import feature_of, is_coded
 from .identifiers import is_identifier

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..models.encoding import FEWEST_SUBJECTS_IN_A_LEVEL
-from ..readers.name_patterns import (
+from ..readers.columns.name_patterns import (
     is_code_name,
     is_contact_name,
     is_index_name,

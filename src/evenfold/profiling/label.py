@@ -9,7 +9,7 @@ from ..data.cells import level_of, listed
 from ..data.contract import Label
 from ..data.numerals import looks_numeric
 from ..errors import DataError
-from ..readers.labels import class_key, too_few_classes
+from ..readers.columns.labels import class_key, too_few_classes
 from ..readers.limits import check_classes
 from ..readers.notes import counted
 from .urgency import by_urgency

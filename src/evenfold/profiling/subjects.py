@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from ..readers.labels import MOST_BLANK
-from ..readers.name_patterns import is_id_name, is_measure_name, is_subject_name
+from ..readers.columns.labels import MOST_BLANK
+from ..readers.columns.name_patterns import is_id_name, is_measure_name, is_subject_name
 from .column_types import is_coded
 from .identifiers import consecutive_share, could_name_things, is_flat
 

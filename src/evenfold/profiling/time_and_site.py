@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.dates import read_dates
-from ..readers.name_patterns import (
+from ..readers.columns.name_patterns import (
     is_birth_name,
     is_date_name,
     is_occasion_name,

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..data.contract import Contract, Feature, Group, Label, Rule
-from ..readers.column_names import bare_key, key
+from ..readers.columns.names import bare_key, key
+from ..readers.examples.traces import CREDIT, OUTCOMES, READINGS
 from ..readers.raw_table import RawTable
-from ..readers.trace_examples import CREDIT, OUTCOMES, READINGS
-from ..readers.trace_windows import RECORD, WINDOW_COLUMNS, position_of, window_columns
+from ..readers.traces.windows import RECORD, WINDOW_COLUMNS, position_of, window_columns
 from ..traces.catalogue import MEASURES, SECTIONS
 from ..traces.measures import WINDOW_MINUTES
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..readers.name_patterns import words
+from ..readers.columns.name_patterns import words
 
 _SCALE = (
     "normal healthy well benign alive survived survive survives survival survivor lived living recovered cured stable"

@@ -1,1 +1,1 @@
-"""From bytes to a table: formats, headers, footers and columns."""
+"""From bytes to a table or a trace. A table passes `formats`, `layout` and `columns`, in that order."""

@@ -12,9 +12,9 @@ from ..data.cells import check_columns, level_of, number_of
 from ..data.contract import Contract
 from ..data.letter_case import case_slips, respelt
 from ..errors import DataError
-from .column_names import ColumnFinder, spellings
-from .features import locate_features
-from .labels import read_labels
+from .columns.features import locate_features
+from .columns.labels import read_labels
+from .columns.names import ColumnFinder, spellings
 from .raw_table import RawTable
 
 _MOST_CODES = 30

@@ -13,10 +13,10 @@ import pyarrow.parquet
 
 from ..data.contract import Contract
 from ..errors import DataError
-from .delimited import scan_text
 from .formats import format_of, open_parquet, refusing_damage, text_bytes
+from .formats.delimited import scan_text
+from .formats.raw_file import RawFile
 from .notes import Note
-from .source import Source
 from .table import Table, read_table
 
 PIECE_BYTES = 16_000_000
@@ -25,7 +25,7 @@ Pieces = Iterator[tuple[Table, float]]
 
 def read_pieces(path: Path, contract: Contract, sheet: str | None = None, encoding: str | None = None) -> Pieces:
     """Tables read to predict, each with the share of the file that is done. A small file is one piece."""
-    source = Source(path, sheet, encoding)
+    source = RawFile(path, sheet, encoding)
     # Groups, times and sites are of no use in scoring, and slow to read.
     plain = contract.model_copy(update={"group": None, "time": None, "site": None})
     with refusing_damage(source):
@@ -63,7 +63,7 @@ def _cells(path: Path) -> int:
     return about.num_rows * about.num_columns
 
 
-def _parquet_pieces(source: Source, contract: Contract) -> Pieces:
+def _parquet_pieces(source: RawFile, contract: Contract) -> Pieces:
     with source.open() as stream:
         file, done = open_parquet(stream), 0
         rows, width = file.metadata.num_rows, file.metadata.num_columns

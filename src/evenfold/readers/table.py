@@ -12,19 +12,19 @@ import pyarrow as pa
 from ..data.cells import NO_VALUES, Problems, listed
 from ..data.contract import Contract, Group
 from ..errors import DataError
-from .column_names import GROUP, LABEL, ColumnFinder, key, spellings
-from .columns import only_column
-from .features import FeatureReader, locate_features
-from .header import read_raw_table
-from .labels import read_groups, read_labels, too_few_classes
+from .columns.features import FeatureReader, locate_features
+from .columns.labels import read_groups, read_labels, too_few_classes
+from .columns.name_patterns import is_index_name, is_subject_name
+from .columns.names import GROUP, LABEL, ColumnFinder, key, spellings
+from .columns.time_and_site import read_sites, read_times
+from .columns.values import only_column
+from .layout.header import read_raw_table
 from .limits import DEFAULT_LIMITS, Limits
-from .name_patterns import is_index_name, is_subject_name
 from .notes import Note, counted, numbered, sentences
 from .raw_table import RawTable
-from .time_and_site import read_sites, read_times
 
 if TYPE_CHECKING:
-    from .trace_windows import TraceFolder
+    from .traces.windows import TraceFolder
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,10 @@ from ..files import digest, write_json, write_text
 from ..models.encoding import columns_of
 from ..profiling.audit import audit
 from ..project import Project
+from ..readers.columns.labels import too_few_classes
 from ..readers.contracts import load_contract, upgrade_advice
-from ..readers.example import find_ctg, synthetic_ctg
+from ..readers.examples.ctg import find_ctg, synthetic_ctg
 from ..readers.joining import files_at, join_tables, row_offsets
-from ..readers.labels import too_few_classes
 from ..readers.notes import counted, numbered, sentences
 from ..readers.table import Table, read_table
 from ..search.checks import check_settings
@@ -30,7 +30,7 @@ from ..template import package_files
 from .outputs import Ingested, write_frame
 
 if TYPE_CHECKING:
-    from ..readers.trace_windows import TraceFolder
+    from ..readers.traces.windows import TraceFolder
 
 DEMO_NOTICE = (
     "SYNTHETIC DEMO: the CTG workbook was not found, so this run uses made-up rows and says nothing about real "
@@ -104,7 +104,7 @@ def _training_tables(
         paths = [path for path in paths if path.resolve() not in tests] or paths
     parts |= _read_files(project, contract, paths, traces, project.settings.data.sheet)
     if LOG_SOURCE in sources:
-        from ..monitoring.labelled import labelled_table
+        from ..monitoring.cases import labelled_table
 
         if logged := labelled_table(project, contract):
             ungrouped = any(table.group is None for table in parts.values())

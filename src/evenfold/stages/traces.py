@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ..config import TRACE_EXAMPLES
 from ..project import Project
-from ..readers.trace_examples import find_example
-from ..readers.trace_windows import TraceFolder
+from ..readers.examples.traces import find_example
+from ..readers.traces.windows import TraceFolder
 
 
 def locate(project: Project) -> tuple[Path | None, TraceFolder]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..errors import EvenfoldError
-from ..readers.traces import ENDINGS, Recording, read_trace
+from ..readers.traces.files import ENDINGS, Recording, read_trace
 from ..tracking.stored_model import StoredModel
 from .limits import TRACE_UPLOAD
 from .replies import Reply, page_reply, records_of

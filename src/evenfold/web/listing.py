@@ -10,9 +10,9 @@ import pandas as pd
 from ..data.contract import Contract
 from ..errors import DataError, EvenfoldError
 from ..monitoring.log import case_id_of
-from ..readers.column_names import key
+from ..readers.columns.names import key
+from ..readers.formats.workbooks import SheetError
 from ..readers.table import Table, read_table
-from ..readers.workbooks import SheetError
 from ..scoring import as_spreadsheet, score_table
 from ..spreadsheet import write_csv
 from ..tracking.stored_model import StoredModel

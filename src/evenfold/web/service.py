@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from ..monitoring.recorder import Recorder, Source
+from ..monitoring.recorder import Channel, Recorder
 from ..tracking.stored_model import StoredModel
 from .champion import Champion
 from .metrics import PREDICTIONS
@@ -24,13 +24,13 @@ class Service:
         context = self.recorder.context(model.card.contract) if self.recorder else {}
         return [name for spellings in context.values() for name in spellings]
 
-    def record(self, model: StoredModel, source: Source, reply: Reply) -> None:
+    def record(self, model: StoredModel, source: Channel, reply: Reply) -> None:
         for (status, prediction), rows in reply.counts.items():
             PREDICTIONS.labels(model.version, status, prediction or "").inc(rows)
         if self.recorder and (cases := reply.cases):
             contract = model.card.contract
             self.recorder.add(model.name, model.version, contract, source, cases.cells, cases.answer, cases.ids)
 
-    def respond(self, model: StoredModel, source: Source, reply: Reply) -> Response:
+    def respond(self, model: StoredModel, source: Channel, reply: Reply) -> Response:
         self.record(model, source, reply)
         return Response(reply.content, media_type="application/json")

@@ -10,7 +10,7 @@ from ..data.contract import Contract
 from ..data.numerals import number_of
 from ..errors import DataError
 from ..monitoring.log import case_id_of
-from ..readers.traces import Recording, read_trace
+from ..readers.traces.files import Recording, read_trace
 from ..tracking.stored_model import StoredModel
 from .limits import TRACE_UPLOAD
 from .page import load_values

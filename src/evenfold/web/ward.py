@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ..readers.traces import record_name
+from ..readers.traces.files import record_name
 from ..tracking.stored_model import StoredModel
 from .beds import Glance, assess_beds, bed_files
 from .metrics import log

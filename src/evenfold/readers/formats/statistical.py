@@ -6,11 +6,11 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import DataError
+from ...errors import DataError
+from ..raw_table import replaced
 from .delimited import scan_text
-from .raw_table import replaced
+from .raw_file import RawFile, damaged
 from .sheet import Sheet, typed_sheet
-from .source import Source, damaged
 
 # Each format's first bytes, and its reader in pyreadstat.
 _FORMATS = {
@@ -25,7 +25,7 @@ def statistical_format(head: bytes) -> str | None:
     return next((name for name, (start, _) in _FORMATS.items() if re.match(start, head)), None)
 
 
-def read_statistical(source: Source, name: str) -> Sheet:
+def read_statistical(source: RawFile, name: str) -> Sheet:
     """Values that the file declares missing are. A column whose codes all have labels holds those labels."""
     import pyreadstat
 
@@ -51,7 +51,7 @@ def read_statistical(source: Source, name: str) -> Sheet:
     return sheet
 
 
-def read_arff(source: Source) -> Sheet:
+def read_arff(source: RawFile) -> Sheet:
     import arff
 
     encoding, _ = scan_text(source)

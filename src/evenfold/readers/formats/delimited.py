@@ -14,10 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ..errors import DataError
-from .notes import Note
+from ...errors import DataError
+from ..notes import Note
+from .raw_file import RawFile
 from .sheet import Sheet, columns_of
-from .source import Source
 
 # In the order that settles ties: a comma may be a decimal mark, and a space may be anything.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -26,7 +26,7 @@ _BLOCK = 2 << 20
 _UNCLOSED = "has a quotation mark that is not closed, which swallows the rows below. Close or remove it."
 
 
-def read_delimited(source: Source) -> Sheet:
+def read_delimited(source: RawFile) -> Sheet:
     encoding, counts = scan_text(source)
     with source.unpacked() as stream:
         lines = io.TextIOWrapper(stream, encoding, newline="")
@@ -59,7 +59,7 @@ def read_delimited(source: Source) -> Sheet:
     )
 
 
-def scan_text(source: Source) -> tuple[str, Counter[str]]:
+def scan_text(source: RawFile) -> tuple[str, Counter[str]]:
     """The encoding, and counts of bytes, lines and quotes. It keeps no text, so a refusal is cheap."""
     counts, sample, size = Counter[str](), b"", 0
     with source.unpacked() as stream:
@@ -125,7 +125,7 @@ def _separator(head: str) -> str:
     return max(_SEPARATORS, key=score)
 
 
-def _read_regular(source: Source, encoding: str, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+def _read_regular(source: RawFile, encoding: str, separator: str, width: int) -> list[pa.ChunkedArray] | None:
     """The rows below the head, at Arrow's speed; None unless each of them has `width` fields."""
     names = [str(position) for position in range(width)]
     batches, rows = [], _HEAD_ROWS - 1

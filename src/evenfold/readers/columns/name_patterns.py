@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from ..data.units import is_unit
-from .column_names import bracketed, without_brackets
+from ...data.units import is_unit
+from .names import bracketed, without_brackets
 
 _SUBJECTS = (
     "patient|pat|pt|subject|subj|participant|person|individual|mother|child|donor|animal|customer|client|user"

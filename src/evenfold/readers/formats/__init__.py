@@ -13,10 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from ..errors import DataError
+from ...errors import DataError
 from .delimited import read_delimited
+from .raw_file import RawFile, damaged
 from .sheet import Sheet, typed_sheet
-from .source import Source, damaged
 from .statistical import read_arff, read_statistical, statistical_format
 from .workbooks import read_workbook
 
@@ -27,7 +27,7 @@ _TEXTS = (pa.string(), pa.large_string(), pa.binary())
 _DAMAGED = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, pa.ArrowException)
 
 
-def read_sheets(source: Source) -> list[Sheet]:
+def read_sheets(source: RawFile) -> list[Sheet]:
     """Each sheet of the file, or the one that is named. Most formats have just one."""
     with refusing_damage(source):
         if isinstance(source.content, Path) and not source.content.is_file():  # A pipe can be read only once.
@@ -46,7 +46,7 @@ def read_sheets(source: Source) -> list[Sheet]:
         return [read_statistical(source, kind)]
 
 
-def format_of(source: Source) -> str:
+def format_of(source: RawFile) -> str:
     with source.open() as file:
         head = file.read(100)
     if kind := next((kind for start, kind in _STARTS.items() if head.startswith(start)), statistical_format(head)):
@@ -56,7 +56,7 @@ def format_of(source: Source) -> str:
 
 
 @contextmanager
-def refusing_damage(source: Source) -> Iterator[None]:
+def refusing_damage(source: RawFile) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
@@ -70,7 +70,7 @@ def refusing_damage(source: Source) -> Iterator[None]:
         raise damaged(error) from None
 
 
-def _read_parquet(source: Source) -> Sheet:
+def _read_parquet(source: RawFile) -> Sheet:
     with source.open() as stream:
         file = open_parquet(stream)
         about = file.metadata

@@ -12,7 +12,7 @@ from functools import cache, reduce
 from operator import itemgetter
 from xml.etree import ElementTree
 
-from .source import Source, damaged
+from .raw_file import RawFile, damaged
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,7})"[^>/]*>')
 _PLACE = re.compile(rb"""r ?= ?["']([A-Z]{1,3})([0-9]{1,7})["'][^>/]*>""")  # the same cells, found faster
@@ -32,7 +32,7 @@ class SheetFacts:
     """Looking for merged cells makes calamine parse the sheet again."""
 
 
-def inspect_xlsx(archive: zipfile.ZipFile, source: Source) -> tuple[dict[str, SheetFacts], bytes | None]:
+def inspect_xlsx(archive: zipfile.ZipFile, source: RawFile) -> tuple[dict[str, SheetFacts], bytes | None]:
     """The facts of each wanted sheet and, if there are stray cells, a copy of the workbook without them."""
     facts, mended = {}, {}
     try:
@@ -61,7 +61,7 @@ def inspect_xlsx(archive: zipfile.ZipFile, source: Source) -> tuple[dict[str, Sh
     return facts, copy.getvalue()
 
 
-def check_ods(archive: zipfile.ZipFile, source: Source) -> None:
+def check_ods(archive: zipfile.ZipFile, source: RawFile) -> None:
     """An ods file says how often a row or cell repeats, and calamine unpacks all sheets when it opens one."""
     name, row, column, width = "", 0, 0, 0
     for part in _ODS_PART.finditer(archive.read("content.xml")):

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ..data.cells import listed
-from ..data.numerals import decimal_mark, read_numbers
-from ..errors import DataError
-from ..traces.trace import Trace, check_rate
-from .column_names import bare_key, key
-from .header import read_raw_table
-from .limits import DEFAULT_LIMITS, Limits
-from .notes import numbered
-from .raw_table import RawTable
-from .trace_times import Sampling, sampling_of
+from ...data.cells import listed
+from ...data.numerals import decimal_mark, read_numbers
+from ...errors import DataError
+from ...traces.trace import Trace, check_rate
+from ..columns.names import bare_key, key
+from ..layout.header import read_raw_table
+from ..limits import DEFAULT_LIMITS, Limits
+from ..notes import numbered
+from ..raw_table import RawTable
+from .times import Sampling, sampling_of
 
 TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet")
 ENDINGS = (".hea", ".edf", *TABLE_ENDINGS, ".csv.gz", ".tsv.gz", ".txt.gz")

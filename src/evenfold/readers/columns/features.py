@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..data.cells import NO_VALUES, Problems, bound_and_round, level_of, listed, shown
-from ..data.contract import Contract, Feature
-from ..data.formulas import evaluate, names_in
-from ..data.letter_case import case_slips, respelt
-from ..data.numerals import Numbers, decimal_mark, read_numbers
-from ..data.units import SECONDS, plain_unit
-from ..errors import DataError
-from .column_names import ColumnFinder
-from .columns import dates_of, levels_of, only_column
-from .notes import counted
-from .raw_table import RawTable
+from ...data.cells import NO_VALUES, Problems, bound_and_round, level_of, listed, shown
+from ...data.contract import Contract, Feature
+from ...data.formulas import evaluate, names_in
+from ...data.letter_case import case_slips, respelt
+from ...data.numerals import Numbers, decimal_mark, read_numbers
+from ...data.units import SECONDS, plain_unit
+from ...errors import DataError
+from ..notes import counted
+from ..raw_table import RawTable
+from .names import ColumnFinder
 from .units import check_unit
+from .values import dates_of, levels_of, only_column
 
 
 def locate_features(raw: RawTable, finder: ColumnFinder, contract: Contract) -> dict[str, list[int]]:

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..errors import DataError
-from .contracts import load_contract
+from ...errors import DataError
+from ..contracts import load_contract
+from ..table import read_table
 from .download import download
-from .table import read_table
 
 CTG_URLS = (
     "https://archive.ics.uci.edu/static/public/193/cardiotocography.zip",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from .drift import Shift
+from ..monitoring.drift import Shift
 
 MOST_COLUMNS = 30
 

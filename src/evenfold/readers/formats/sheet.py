@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..data.numerals import encoded
-from .notes import Note
-from .source import Source
+from ...data.numerals import encoded
+from ..notes import Note
+from .raw_file import RawFile
 
 _BATCH_ROWS = 20_000
 
@@ -47,7 +47,7 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(pa.string()) if as_text else column
 
 
-def columns_of(records: Iterable[Sequence[str]], source: Source) -> tuple[list[pa.ChunkedArray], np.ndarray]:
+def columns_of(records: Iterable[Sequence[str]], source: RawFile) -> tuple[list[pa.ChunkedArray], np.ndarray]:
     """Turn rows of any lengths into columns, and give each row's length."""
     batches: list[list[pa.Array]] = []
     widths: list[int] = []

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from ..data.cells import level_of, shown
-from ..data.contract import Site, Time
-from ..data.dates import DateOrder
-from ..data.letter_case import case_slips, respelt
-from ..data.numerals import read_numbers
-from .columns import dates_of, levels_of
-from .raw_table import RawTable
+from ...data.cells import level_of, shown
+from ...data.contract import Site, Time
+from ...data.dates import DateOrder
+from ...data.letter_case import case_slips, respelt
+from ...data.numerals import read_numbers
+from ..raw_table import RawTable
+from .values import dates_of, levels_of
 
 
 def read_times(raw: RawTable, j: int, time: Time, order: DateOrder | None) -> pd.Series | None:

@@ -11,19 +11,19 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from ..data.cells import level_of, listed
-from ..data.contract import Contract
-from ..data.letter_case import loosely
-from ..data.numerals import decimal_mark, read_numbers
-from ..errors import DataError, SettingsError
-from ..files import digest, read_json, write_json
-from ..template import package_files
-from ..traces.measures import window_bounds
-from .column_names import bare_key, key
-from .header import read_raw_table
-from .notes import counted, numbered
-from .raw_table import RawTable
-from .traces import HEART, TABLE_ENDINGS, find_traces, read_trace, record_name
+from ...data.cells import level_of, listed
+from ...data.contract import Contract
+from ...data.letter_case import loosely
+from ...data.numerals import decimal_mark, read_numbers
+from ...errors import DataError, SettingsError
+from ...files import digest, read_json, write_json
+from ...template import package_files
+from ...traces.measures import window_bounds
+from ..columns.names import bare_key, key
+from ..layout.header import read_raw_table
+from ..notes import counted, numbered
+from ..raw_table import RawTable
+from .files import HEART, TABLE_ENDINGS, find_traces, read_trace, record_name
 
 RECORD, START, END = WINDOW_COLUMNS = ("record", "start", "end")
 _Window = tuple[float, float]

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from ..data.cells import listed
-from ..data.contract import Contract
-from .raw_table import RawTable
+from ...data.cells import listed
+from ...data.contract import Contract
+from ..raw_table import RawTable
 
 # `evenfold check` writes these, so every contract reads them back.
 LABEL, GROUP = "label", "group"

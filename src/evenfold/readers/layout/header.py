@@ -8,20 +8,20 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..data.cells import listed
-from ..data.numerals import looks_numeric, looks_wordy
-from ..data.units import is_unit
-from ..errors import DataError
-from .column_names import bare_key, key, tidy
+from ...data.cells import listed
+from ...data.numerals import looks_numeric, looks_wordy
+from ...data.units import is_unit
+from ...errors import DataError
+from ..columns.names import bare_key, key, tidy
+from ..formats import read_sheets
+from ..formats.raw_file import RawFile
+from ..formats.sheet import Sheet, rows_of, typed_sheet
+from ..formats.workbooks import SheetError
+from ..limits import DEFAULT_LIMITS, Limits
+from ..notes import Note
+from ..raw_table import RawTable
 from .footer import drop_footer, shape_of
-from .formats import read_sheets
-from .limits import DEFAULT_LIMITS, Limits
-from .notes import Note
-from .raw_table import RawTable
 from .rows import check_widths, drop_blank_rows, drop_empty_columns, drop_subheadings, rows_that_read
-from .sheet import Sheet, rows_of, typed_sheet
-from .source import Source
-from .workbooks import SheetError
 
 _HEAD_ROWS = 100
 
@@ -45,7 +45,7 @@ def read_raw_table(
         sheets = [typed_sheet(source, "a table in memory")]
     else:
         sheets = read_sheets(
-            Source(source if isinstance(source, bytes) else Path(source), sheet_name, encoding, limits)
+            RawFile(source if isinstance(source, bytes) else Path(source), sheet_name, encoding, limits)
         )
     sheet, top, found = _choose_sheet(sheets, sought, whole)
     if sheet.names is not None:

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..data.numerals import read_numbers
-from ..errors import DataError
-from ..traces.events import contractions
-from ..traces.series import mean
-from ..traces.trace import HZ, RATES, check_length
-from .notes import numbered
-from .raw_table import RawTable
+from ...data.numerals import read_numbers
+from ...errors import DataError
+from ...traces.events import contractions
+from ...traces.series import mean
+from ...traces.trace import HZ, RATES, check_length
+from ..notes import numbered
+from ..raw_table import RawTable
 
 _UNITS = {r"ms|msecs?|millis(econds?)?": 0.001, r"min|mins|minutes?": 60, r"h|hours?": 3600, r"s|secs?|seconds?": 1}
 _TIME_NAME = re.compile(rf"(?i)\W*(t|{'|'.join(_UNITS)}|(date.?)?time.*|elapsed.*|zeit|temps|tiempo)(\W.*|_.*)?$")

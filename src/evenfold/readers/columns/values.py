@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..data.cells import level_of, listed
-from ..data.dates import DateOrder, read_dates
-from ..data.numerals import encoded
-from ..errors import DataError
-from .raw_table import RawTable
-from .sheet import distinct
+from ...data.cells import level_of, listed
+from ...data.dates import DateOrder, read_dates
+from ...data.numerals import encoded
+from ...errors import DataError
+from ..formats.sheet import distinct
+from ..raw_table import RawTable
 
 
 def only_column(raw: RawTable, columns: list[int], name: str) -> int:

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..data.cells import level_of, listed, shown
-from ..data.contract import Group, Label
-from ..data.letter_case import loosely
-from ..errors import DataError
-from .columns import levels_of
-from .notes import counted, numbered
-from .raw_table import RawTable
-from .sheet import distinct
+from ...data.cells import level_of, listed, shown
+from ...data.contract import Group, Label
+from ...data.letter_case import loosely
+from ...errors import DataError
+from ..formats.sheet import distinct
+from ..notes import counted, numbered
+from ..raw_table import RawTable
+from .values import levels_of
 
 BLANK_GROUP = "(blank)"
 MOST_BLANK = 0.2

@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from ..data.numerals import looks_numeric, looks_wordy, read_numbers
-from .raw_table import RawTable
-from .sheet import rows_of
+from ...data.numerals import looks_numeric, looks_wordy, read_numbers
+from ..formats.sheet import rows_of
+from ..raw_table import RawTable
 
 _TAIL_ROWS = 25
 Statistic = Callable[[np.ndarray], float]

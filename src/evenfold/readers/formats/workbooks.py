@@ -7,11 +7,11 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ..data.cells import listed
-from ..errors import DataError
-from .notes import Note
+from ...data.cells import listed
+from ...errors import DataError
+from ..notes import Note
+from .raw_file import RawFile, damaged
 from .sheet import Sheet, columns_of
-from .source import Source, damaged
 from .workbook_xml import SheetFacts, check_ods, inspect_xlsx
 
 
@@ -23,7 +23,7 @@ class SheetError(DataError):
         self.sheets = sheets or []
 
 
-def read_workbook(source: Source, zipped: bool) -> list[Sheet]:
+def read_workbook(source: RawFile, zipped: bool) -> list[Sheet]:
     facts: dict[str, SheetFacts] = {}
     mended, is_ods = None, False
     if zipped:
@@ -54,7 +54,7 @@ def read_workbook(source: Source, zipped: bool) -> list[Sheet]:
     return sheets
 
 
-def _sheet(workbook: CalamineWorkbook, name: str, source: Source, facts: SheetFacts) -> Sheet:
+def _sheet(workbook: CalamineWorkbook, name: str, source: RawFile, facts: SheetFacts) -> Sheet:
     """A cell merged down over several rows, such as a patient's visits, counts for each of them."""
     cells = workbook.get_sheet_by_name(name, load_merged_cells=facts.may_merge)
     source.check_sheet(name, cells.total_height + 1, cells.total_width + 1)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ..errors import DataError
-from ..files import replacing
+from ...errors import DataError
+from ...files import replacing
 
 TIMEOUT_SECONDS = 8
 

@@ -10,15 +10,15 @@ import pandas as pd
 from ..config import Settings
 from ..data.cells import check_columns
 from ..errors import DataError
-from ..evaluation.evidence import Predictions
-from ..evaluation.gate_pairing import Paired
-from ..evaluation.metrics import Performance
-from ..evaluation.score import score_of
-from ..evaluation.scored import Scored
 from ..models.predictor import Predictor
 from ..models.recalibration import recalibrated
 from ..search.scorers import Scorer
 from ..splitting.folds import Units, stratified_folds
+from .evidence import Predictions
+from .gate_pairing import Paired
+from .metrics import Performance
+from .score import score_of
+from .scored import Scored
 
 FOLDS = 5
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from ..data.numerals import GAP_MARK, looks_numeric, looks_wordy
+from ...data.numerals import GAP_MARK, looks_numeric, looks_wordy
+from ..formats.sheet import rows_of
+from ..raw_table import RawTable
 from .footer import shape_of
-from .raw_table import RawTable
-from .sheet import rows_of
 
 
 def rows_that_read(raw: RawTable, cells: list[str]) -> np.ndarray:

@@ -4,11 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..data.contract import Feature
-from ..data.units import is_unit, plain_unit
-from ..errors import DataError
-from .column_names import bracketed, tidy
-from .raw_table import RawTable
+from ...data.contract import Feature
+from ...data.units import is_unit, plain_unit
+from ...errors import DataError
+from ..raw_table import RawTable
+from .names import bracketed, tidy
 
 _FEWEST_FRACTIONS = 3
 

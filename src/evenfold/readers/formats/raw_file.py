@@ -9,15 +9,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, cast
 
-from ..errors import DataError
-from .limits import DEFAULT_LIMITS, Limits
+from ...errors import DataError
+from ..limits import DEFAULT_LIMITS, Limits
 
 # Real tables unpack to some tens of times their size. Up to these amounts, any file may.
 _MOST_GROWTH, _HARMLESS_BYTES, _HARMLESS_CELLS = 200, 100_000_000, 20_000_000
 
 
 @dataclass(frozen=True)
-class Source:
+class RawFile:
     content: Path | bytes
     sheet: str | None = None
     encoding: str | None = None

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..errors import DataError
-from ..files import replacing
+from ...errors import DataError
+from ...files import replacing
+from ..traces.files import read_trace
 from .download import download
-from .traces import read_trace
 
 NAME = "ctu-chb-intrapartum-cardiotocography-database-1.0.0"
 DATABASE_URL = f"https://www.physionet.org/static/published-projects/ctu-uhb-ctgdb/{NAME}.zip"

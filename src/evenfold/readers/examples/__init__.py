@@ -1,0 +1,1 @@
+"""The public data that a project can start from."""

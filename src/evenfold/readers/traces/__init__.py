@@ -1,0 +1,1 @@
+"""From files to traces, and from a table of windows to their measures."""
