@@ -74,7 +74,7 @@ def build_app(service: Service, access: Access, ward: Ward | None = None) -> Fas
     @app.get("/ping", summary="200 once a model is being served, 503 until then")
     async def ping() -> Response:
         champion.require()
-        return Response("\n", media_type=protocol.JSON)
+        return await health()
 
     @app.get("/health", summary="200 while the server runs, with or without a model")
     async def health() -> Response:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ..data.contract import Contract
 from ..data.numerals import number_of
 from ..errors import DataError
 from ..monitoring.log import case_id_of
@@ -98,11 +97,7 @@ def assess_traces(
     contract = model.card.contract
     if not contract.measures:
         raise DataError(NOT_A_TRACE_MODEL)
+    unmeasured = [name for name in contract.feature_names if name not in contract.measures]
     cells = {name: [getattr(each.trace, name) for each in recordings] for name in ("fhr", "uc", "rate")}
-    cells |= {name: [typed.get(name)] * len(recordings) for name in typed_features(contract)}
+    cells |= {name: [typed.get(name)] * len(recordings) for name in unmeasured}
     return Cases.of(cells, model.ask(cells | ({"end": list(ends)} if ends else {})))
-
-
-def typed_features(contract: Contract) -> list[str]:
-    """Those that no trace holds, such as the gestational age."""
-    return [name for name in contract.feature_names if name not in contract.measures]

@@ -1,6 +1,6 @@
 // The view of one case: ways to fill the form, and a result that always belongs to the values shown.
 
-import { $, counted, el, fill, shortList } from "./dom.js";
+import { $, byFeature, counted, el, fill, shortList } from "./dom.js";
 import { buildForm, faultyFields, getValues, setValues, showProblems } from "./form.js";
 import { letterhead, valueList } from "./paper.js";
 import { resultOf } from "./result.js";
@@ -30,8 +30,7 @@ export function buildCase() {
 
 /** Show a row of a scored table. One that has faults is shown with them, and is not assessed. */
 export function openRow(scoredBy, row, from, inList) {
-  const values = Object.fromEntries(scoredBy.contract.features.map(({ name }, at) => [name, row.values[at]]));
-  load({ ...values, ...row.refused }, from, row.problems);
+  load({ ...byFeature(scoredBy, row.values), ...row.refused }, from, row.problems);
   $("origin").hidden = !inList;
 }
 

@@ -1,6 +1,6 @@
 // CTG paper: 1 cm a minute, 20 bpm a centimetre. uPlot draws a stretch of it, with all heights in centimetres.
 
-import { urgency } from "./classes.js";
+import { NOT_ASSESSED, urgency } from "./classes.js";
 
 export const CM = 96 / 2.54;
 export const MARGIN = 34;
@@ -132,7 +132,7 @@ function annotate(pen, model, strip, spans, chosen, colour) {
   for (const span of spans) {
     const kind = urgency(model, span.prediction);
     pen.box(span, CLASS, colour(kind));
-    const texts = [`${LETTERS[kind]} ${span.prediction ?? "Not assessed"}`, LETTERS[kind]];
+    const texts = [`${LETTERS[kind]} ${span.prediction ?? NOT_ASSESSED}`, LETTERS[kind]];
     pen.label(span, (CLASS.bottom + CLASS.top) / 2, "#fff", texts);
   }
   if (chosen !== null) pen.box({ start: chosen - 2, end: chosen }, { bottom: 0, top: TOP }, colour("accent"));

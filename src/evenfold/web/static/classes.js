@@ -1,6 +1,6 @@
 // How a class is shown. No class, null, stands for a case that was not assessed.
 
-import { el, listed } from "./dom.js";
+import { el, listed, own } from "./dom.js";
 
 export const NOT_ASSESSED = "Not assessed";
 /** A class with this risk or more is never shown as ruled out, whichever release the model is from. */
@@ -18,20 +18,18 @@ export function urgency(model, name) {
 /** A class's name, after a shape that tells its urgency without the colour. */
 export const badge = (model, name) => el("span", { class: `badge ${urgency(model, name)}` }, name ?? NOT_ASSESSED);
 
-export function meaningOf(model, name) {
-  const { meanings = {} } = model.contract.label;
-  return Object.hasOwn(meanings, name) ? meanings[name] : "";
-}
+export const meaningOf = (model, name) => own(model.contract.label.meanings ?? {}, name);
 
 /** For a line that is read at a glance, where a milder class would only take the edge off a flag. */
-export function worseNote(model, answer, risks) {
+export function worseNote(model, answer) {
   const isWorse = (name) => model.classes.indexOf(name) > model.classes.indexOf(answer.prediction);
-  const worse = alsoPossible(model, answer, risks).filter((name) => isWorse(name) || !model.contract.label.ordered);
+  const worse = alsoPossible(model, answer).filter((name) => isWorse(name) || !model.contract.label.ordered);
   return worse.length ? `${listed(worse)} cannot be ruled out.` : "";
 }
 
-/** The classes, beside the flagged one, that cannot be ruled out. `risks` are in the order of the classes. */
-export function alsoPossible(model, { prediction, plausible, status }, risks) {
+/** The classes, beside the flagged one, that cannot be ruled out. A row of a file has its risks as a list. */
+export function alsoPossible(model, answer) {
+  const { prediction, plausible, status, risks = model.classes.map((name) => answer[`probability_${name}`]) } = answer;
   // Beside a rule, a less urgent class would only reassure.
   if (status === "rule") return model.classes.slice(model.classes.indexOf(prediction) + 1);
   const open = (name, at) => plausible.includes(name) || risks[at] >= NOTABLE_RISK;

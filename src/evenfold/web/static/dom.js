@@ -24,6 +24,24 @@ export function stretch(kind, from, to) {
   return node;
 }
 
+/** Call `take` with the files that are chosen in `input` or dropped on `area`. */
+export function onFiles(area, input, take) {
+  input.addEventListener("change", () => {
+    if (input.files.length) take([...input.files]);
+    input.value = ""; // so that the same file can be chosen again, once it has been corrected
+  });
+  area.addEventListener("dragover", (event) => event.preventDefault());
+  area.addEventListener("drop", (event) => {
+    event.preventDefault();
+    if (event.dataTransfer.files.length) take([...event.dataTransfer.files]);
+  });
+}
+
+/** A column or a class may be named like something that every object has, such as "constructor". */
+export const own = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
+export const byFeature = (model, values) =>
+  Object.fromEntries(model.contract.features.map(({ name }, at) => [name, values[at]]));
+
 /** No risk is ever shown as nil or as certain. */
 export const risk = (share) => (share < 0.01 ? "<1%" : share > 0.99 ? ">99%" : `${Math.round(100 * share)}%`);
 export const percent = (share) => `${(100 * share).toFixed(1)}%`;

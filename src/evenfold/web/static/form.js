@@ -1,13 +1,13 @@
 // The form, made from the model's contract. The server checks the values; this shows what it says.
 
-import { $, el, fill, titleOf } from "./dom.js";
+import { $, el, fill, own, titleOf } from "./dom.js";
 
 const MANY_FIELDS = 30;
 
 let fields = new Map();
 
 export function buildForm(model) {
-  const kept = Object.fromEntries([...fields].map(([name, { input }]) => [name, input.value]));
+  const kept = getValues();
   const { features } = model.contract;
   const sections = new Map();
   fields = new Map(features.map((feature, at) => [feature.name, field(model, feature, `field-${at}`)]));
@@ -23,7 +23,7 @@ export function buildForm(model) {
 
 export function field(model, feature, id) {
   const attributes = { id, name: id, "aria-describedby": `${id}-hint ${id}-error` };
-  const usual = Object.hasOwn(model.usual, feature.name) ? model.usual[feature.name] : null;
+  const usual = own(model.usual, feature.name);
   const input = feature.kind === "number" ? numberInput(feature, usual, attributes) : el("select", attributes);
   const [low, high] = (usual ?? []).map((value) => Number(value.toPrecision(4)));
   const range = usual && `usually ${low === high ? low : `${low} to ${high}`}`;
@@ -57,13 +57,13 @@ export function setValue({ input, levels }, value) {
 }
 
 export function setValues(values) {
-  for (const [name, field] of fields) setValue(field, String((Object.hasOwn(values, name) ? values[name] : null) ?? ""));
+  for (const [name, field] of fields) setValue(field, String(own(values, name) ?? ""));
   showProblems({});
 }
 
 /** Put each message beside its field. It stays until that field is changed. */
 export function showProblems(problems) {
-  for (const [name, field] of fields) mark(field, Object.hasOwn(problems, name) ? problems[name] : "");
+  for (const [name, field] of fields) mark(field, own(problems, name) ?? "");
   if (faultyFields().length) showOnly(($("find-field").value = ""));
 }
 

@@ -106,7 +106,7 @@ function notes(row) {
   const [first, ...more] = rules.length ? [] : [...obstacles, ...cautions]; // they would bury the rule
   const parts = [
     rules.length && ruleText(rules),
-    row.prediction !== null && worseNote(scoredBy, row, row.risks),
+    row.prediction !== null && worseNote(scoredBy, row),
     first,
     more.length && `And ${counted(more.length, "more warning")}.`,
   ];

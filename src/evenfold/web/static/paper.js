@@ -2,9 +2,10 @@
 
 import { dateAndTime, el, titleOf, withUnit } from "./dom.js";
 
+const entry = (term, text) => el("div", {}, el("dt", {}, term), el("dd", {}, text));
+
 /** Whose result it is, from when and from which version. The patient's line is left to fill in by hand. */
 export function letterhead(model, source, time) {
-  const entry = (term, text) => el("div", {}, el("dt", {}, term), el("dd", {}, text));
   return el(
     "dl",
     { class: "letterhead" },
@@ -16,7 +17,5 @@ export function letterhead(model, source, time) {
 }
 
 export function valueList(features, values) {
-  const entry = (feature) =>
-    el("div", {}, el("dt", {}, titleOf(feature)), el("dd", {}, withUnit(feature, values[feature.name])));
-  return el("dl", { class: "values" }, features.map(entry));
+  return el("dl", { class: "values" }, features.map((each) => entry(titleOf(each), withUnit(each, values[each.name]))));
 }

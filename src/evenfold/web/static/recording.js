@@ -1,6 +1,6 @@
 // Where the strip's recording comes from: an upload, or a bed of the ward.
 
-import { $, fill } from "./dom.js";
+import { $, fill, onFiles } from "./dom.js";
 import { field, setValue } from "./form.js";
 import { model, post } from "./server.js";
 import { hideStrip, showStrip } from "./strip.js";
@@ -84,26 +84,15 @@ async function upload() {
   if (asked === source) $("trace-status").textContent = "";
 }
 
-function choose(files) {
-  if (!files.length) return;
-  begin({ files: [...files] });
+onFiles($("trace"), $("trace-upload"), (files) => {
+  begin({ files });
   upload();
-}
-
-$("trace-upload").addEventListener("change", ({ target }) => {
-  choose(target.files);
-  target.value = ""; // so that the same file can be chosen again
 });
 $("trace-details").addEventListener("input", () => withdraw(source));
 $("trace-form").addEventListener("submit", (event) => {
   event.preventDefault();
   withdraw(source);
   upload();
-});
-$("trace").addEventListener("dragover", (event) => event.preventDefault());
-$("trace").addEventListener("drop", (event) => {
-  event.preventDefault();
-  choose(event.dataTransfer.files);
 });
 
 // A bed is followed only while it is on screen.

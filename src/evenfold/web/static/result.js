@@ -22,7 +22,7 @@ export function resultOf(model, answer, values, origin) {
 
 function verdict(model, answer, rules, origin) {
   const { prediction } = answer;
-  const others = alsoPossible(model, answer, model.classes.map((name) => answer[`probability_${name}`]));
+  const others = alsoPossible(model, answer);
   const meaning = meaningFor(model, answer);
   return el(
     "div",

@@ -2,7 +2,7 @@
 
 import { CM, MARGIN, PIXELS_A_SECOND, classSpans, elapsed, newChart, seriesOf, showFrom } from "./chart.js";
 import { NOT_ASSESSED, urgency } from "./classes.js";
-import { $, el, fill, stretch } from "./dom.js";
+import { $, byFeature, el, fill, stretch } from "./dom.js";
 import { letterhead, valueList } from "./paper.js";
 import { resultOf } from "./result.js";
 import { model, post } from "./server.js";
@@ -56,7 +56,7 @@ function choose(time, quietly = false) {
   const at = shown.strip.moments.findIndex((each) => each.time >= time);
   slider.value = at < 0 ? slider.max : at;
   const [chosen, { features }] = [moment(), model.contract];
-  const values = Object.fromEntries(features.map(({ name }, at) => [name, chosen.values[at]]));
+  const values = byFeature(model, chosen.values);
   const heading = `${shown.name} at ${elapsed(chosen.time)}`;
   const show = (answer) => fill($("moment-result"), resultOf(model, answer, values, heading));
   slider.setAttribute("aria-valuetext", `${elapsed(chosen.time)}, ${chosen.prediction ?? NOT_ASSESSED}`);

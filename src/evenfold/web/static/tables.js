@@ -1,7 +1,7 @@
 // Sending a file or pasted rows to the server's reader.
 
 import { clearCase, openRow } from "./case.js";
-import { $, el, fill } from "./dom.js";
+import { $, el, fill, onFiles } from "./dom.js";
 import { showList } from "./list.js";
 import { model, post } from "./server.js";
 import { goTo } from "./views.js";
@@ -70,16 +70,8 @@ $("fields").addEventListener("paste", (event) => {
   $("pasted").focus();
   usePasted();
 });
-$("upload").addEventListener("change", ({ target }) => {
-  if (target.files.length) upload(target.files[0]);
-  target.value = ""; // so that the same file can be chosen again, once it has been corrected
-});
+onFiles($("file"), $("upload"), ([file]) => upload(file));
 $("choose-sheet").addEventListener("submit", (event) => {
   event.preventDefault();
   upload(chosen.file, $("sheet").value);
-});
-$("file").addEventListener("dragover", (event) => event.preventDefault());
-$("file").addEventListener("drop", (event) => {
-  event.preventDefault();
-  if (event.dataTransfer.files.length) upload(event.dataTransfer.files[0]);
 });

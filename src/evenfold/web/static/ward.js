@@ -93,7 +93,7 @@ function present({ answer, trouble, baseline, class_seconds }) {
 function reasons(answer) {
   const { rules, obstacles } = readWarnings(model, answer.warnings);
   if (answer.prediction === null) return obstacles.slice(0, 2).join(" ");
-  const worse = worseNote(model, answer, model.classes.map((name) => answer[`probability_${name}`]));
+  const worse = worseNote(model, answer);
   return rules.length ? `${ruleText(rules)} ${worse}` : worse;
 }
 
