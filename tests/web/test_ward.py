@@ -108,16 +108,21 @@ def test_an_upload_is_a_strip_that_pans_explains_and_prints_at_phone_width(ward,
     result = tab.locator("#moment-result")
     expect(result.locator(".verdict")).to_contain_text(re.compile("at 0:40Pathological.*Clinical rule"))
     assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
     assert len(ward.logged("strip-1")) == 1
 
     # 30 minutes are 30 cm along the paper, after its margin.
     tab.locator("#paper").evaluate("paper => paper.scrollLeft = 28 * 96 / 2.54")
     tab.locator("#chart").click(position={"x": 34 + 1.9 * 96 / 2.54, "y": 100})
     expect(result.locator(".verdict")).to_contain_text("at 0:30Normal")
+    expect(tab.locator("#highlights button")).to_have_text(["Latest, 0:40 Pathological"])
     expect(result.locator(".drivers")).to_be_visible()
     expect(tab.locator("#moment-measures")).to_contain_text("Baseline heart rate")
     assert len(re.findall(rb"/MediaBox \[0 0 792 612\]", tab.pdf(prefer_css_page_size=True))) == 2  # sheets lying down
+
+    choose(as_frame(made_trace(70, events=[(900, 420, -70)])))
+    tab.get_by_role("button", name=re.compile("Earlier.*Pathological")).click()
+    expect(result.locator(".verdict")).to_contain_text("Pathological")
+    expect(tab.locator("#highlights button").first).not_to_contain_text("Pathological")
 
     choose(frame.rename(columns={"fhr": "pulse"}))
     expect(tab.locator("#trace-error")).to_contain_text("heart rate")

@@ -126,9 +126,10 @@ function shade(pen, strip, colour) {
 }
 
 function annotate(pen, model, strip, spans, chosen, colour) {
-  for (const event of strip.events) {
-    if (event.label) pen.label(event, HEART.bottom - 0.25, colour("ink"), [event.label], 30);
-  }
+  strip.events.filter((event) => event.label).forEach((event, at, all) => {
+    const room = (all[at + 1]?.start ?? event.end + 120) - event.end;
+    pen.label(event, HEART.bottom - 0.25, colour("ink"), [event.label, event.label[0]], room);
+  });
   for (const span of spans) {
     const kind = urgency(model, span.prediction);
     pen.box(span, CLASS, colour(kind));

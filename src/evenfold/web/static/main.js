@@ -21,7 +21,7 @@ async function look() {
 }
 
 events.addEventListener("model", ({ detail: previous }) => {
-  document.title = $("title").textContent = model.contract.title || model.name;
+  document.title = $("title").textContent = model.contract.title || `${model.name}: predicting ${model.contract.label.column}`;
   $("demo").hidden = !model.demo;
   $("unguarded").hidden = model.guarded;
   $("limits").textContent = `Up to ${counted(model.limits.rows, "row")} and ${model.limits.bytes / 1e6} MB.`;

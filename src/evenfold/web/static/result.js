@@ -135,7 +135,7 @@ function drivers(model, { class: name, contributions }, values) {
     el(
       "p",
       { class: "quiet" },
-      `Percentage points by which each value raised (+) or lowered (−) the risk of ${name}, compared with ` +
+      `Percentage points by which each value moved the case towards (+) or away from (−) ${name}, compared with ` +
         "typical cases. This shows how the model reasons, not what caused the condition.",
     ),
     el("ul", { class: "drivers bars" }, rows.map(bar)),

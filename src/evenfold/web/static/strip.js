@@ -1,7 +1,7 @@
 // A recording on screen and on paper, and the result at a chosen moment of it.
 
 import { CM, MARGIN, PIXELS_A_SECOND, classSpans, elapsed, newChart, seriesOf, showFrom } from "./chart.js";
-import { NOT_ASSESSED, urgency } from "./classes.js";
+import { NOT_ASSESSED, badge, urgency } from "./classes.js";
 import { $, byFeature, el, fill, stretch } from "./dom.js";
 import { letterhead, valueList } from "./paper.js";
 import { resultOf } from "./result.js";
@@ -33,10 +33,21 @@ export function showStrip(strip, name, follow = false) {
   const share = (time) => Math.max(0, time - first) / (strip.end - first);
   const bar = ({ prediction, start, end }) => stretch(`filled ${urgency(model, prediction)}`, share(start), share(end));
   fill($("overview"), classSpans(strip).map(bar));
+  showHighlights(strip.moments);
   slider.max = strip.moments.length - 1;
   const stay = before && !before.atEnd;
   paper.scrollLeft = stay ? (before.start - strip.start) * PIXELS_A_SECOND : paper.scrollWidth;
   choose(stay ? before.time : strip.end, follow);
+}
+
+/** Whichever moment is chosen, the latest class stays in sight, and so does a more urgent one before it. */
+function showHighlights(moments) {
+  const rank = ({ prediction }) => Math.max(0, model.classes.indexOf(prediction));
+  const latest = moments.at(-1);
+  const worst = moments.reduce((found, each) => (rank(each) >= rank(found) ? each : found));
+  const button = (title, { time, prediction }) =>
+    el("button", { type: "button", click: () => goTo(time) }, `${title}, ${elapsed(time)} `, el("strong", {}, badge(model, prediction)));
+  fill($("highlights"), button("Latest", latest), model.contract.label.ordered && worst !== latest && button("Earlier", worst));
 }
 
 export function hideStrip() {
@@ -83,13 +94,14 @@ new ResizeObserver(() => {
   pan();
 }).observe(paper);
 
-slider.addEventListener("input", () => {
-  const { time } = moment();
+function goTo(time) {
   const left = (time - shown.strip.start) * PIXELS_A_SECOND;
   const room = paper.clientWidth - MARGIN;
   if (left < paper.scrollLeft + CM || left > paper.scrollLeft + room) paper.scrollLeft = left - 0.75 * room;
   choose(time);
-});
+}
+
+slider.addEventListener("input", () => goTo(moment().time));
 
 // A finger or a wheel scrolls the paper by itself. A mouse drags it.
 let grip = null;
