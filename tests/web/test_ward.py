@@ -25,6 +25,12 @@ from evenfold.web.beds import read_latest
 from evenfold.web.ward import SECONDS_OF_SILENCE, SECONDS_TO_EXPIRE, SECONDS_TO_FORGET, Ward
 
 NORMAL, SLOW, SHORT = made_labour("Normal", seed=3), made_trace(baseline=85), made_trace(minutes=5)
+# Firefox copies the page for printing as soon as the event has been handled.
+INKED_SHEETS = """() => {
+  dispatchEvent(new Event("beforeprint"));
+  const pixels = (sheet) => sheet.getContext("2d").getImageData(0, 0, sheet.width, sheet.height).data;
+  return [...document.querySelectorAll("#sheets canvas")].map((sheet) => pixels(sheet).some(Boolean));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +124,7 @@ def test_an_upload_is_a_strip_that_pans_explains_and_prints_at_phone_width(ward,
     expect(result.locator(".drivers")).to_be_visible()
     expect(tab.locator("#moment-measures")).to_contain_text("Baseline heart rate")
     assert len(re.findall(rb"/MediaBox \[0 0 792 612\]", tab.pdf(prefer_css_page_size=True))) == 2  # sheets lying down
+    assert tab.evaluate(INKED_SHEETS) == [True, True]
 
     choose(as_frame(made_trace(70, events=[(900, 420, -70)])))
     tab.get_by_role("button", name=re.compile("Earlier.*Pathological")).click()

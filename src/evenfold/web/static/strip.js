@@ -128,7 +128,8 @@ addEventListener("beforeprint", () => {
     legend.removeAttribute("id");
     $("sheets").append(el("div", {}, letterhead(model, name, assessed), holder, legend, el("p", { class: "quiet" }, notice)));
     const width = MARGIN + SECONDS_ON_A_SHEET * PIXELS_A_SECOND;
-    showFrom(newChart(holder, { model, ...shown, width, zoom: PRINT_ZOOM }), start, PRINT_ZOOM);
+    // A batch is drawn at once. Otherwise uPlot draws in a microtask, and the browser may have taken its copy by then.
+    newChart(holder, { model, ...shown, width, zoom: PRINT_ZOOM }).batch((chart) => showFrom(chart, start, PRINT_ZOOM));
   }
 });
 addEventListener("afterprint", () => fill($("sheets")));
