@@ -35,8 +35,8 @@ def test_equally_good_models_are_seldom_told_apart(make_scored):
 
 
 def test_the_leaderboard_tells_a_poor_model_from_noise(make_scored):
-    standings = leaderboard(make_scored(groups=(200, 100, 50)), 0.2)
-    by_name, poor = {standing.name: standing for standing in standings}, standings[-1]
+    placings = leaderboard(make_scored(groups=(200, 100, 50)), 0.2)
+    by_name, poor = {placing.name: placing for placing in placings}, placings[-1]
     assert by_name["winner"].identical and by_name["twin"].noise and not by_name["twin"].identical
     assert poor.name == "poor" and not poor.noise and max(poor.paired_t, poor.mcnemar) < 0.01
 
@@ -44,4 +44,4 @@ def test_the_leaderboard_tells_a_poor_model_from_noise(make_scored):
 def test_a_candidate_that_some_training_set_lacks_is_left_out(make_scored):
     scored = make_scored()
     frame = scored.frame.assign(rival_poor=scored.frame["rival_poor"].where(scored.groups % 5 > 0))
-    assert {standing.name for standing in leaderboard(replace(scored, frame=frame), 0.2)} == {"winner", "twin"}
+    assert {placing.name for placing in leaderboard(replace(scored, frame=frame), 0.2)} == {"winner", "twin"}

@@ -31,11 +31,11 @@ def here(project, monkeypatch):
 
 def saved(here, table):
     table.to_csv(here.root / "new.csv", index=False)
-    return here.root / "new.csv"
+    return Source(here.root / "new.csv")
 
 
 def validated(here, table, new_subjects=False):
-    result = validate(here, Source(saved(here, table)), None, new_subjects)
+    result = validate(here, saved(here, table), None, new_subjects)
     return result.alarm, "\n".join(result.lines)
 
 
@@ -76,7 +76,7 @@ def test_validation_says_why_it_has_nothing_to_score(here):
 
 
 def test_a_file_that_gets_no_answer_at_all_is_a_finding(here):
-    result = drift(here, Source(saved(here, NEW.assign(pulse=9000))), here.report("drift.png"))
+    result = drift(here, saved(here, NEW.assign(pulse=9000)), here.report("drift.png"))
     assert result.alarm and "DRIFT Not assessed: 100% of the rows" in "\n".join(result.lines)
 
 
@@ -108,14 +108,14 @@ def test_the_monitor_judges_the_latest_cases_and_outcomes_that_come_late(here, p
     assert not alarm and "No finding in 300 cases" in said and "lactate" in said and "was not checked" in said
     assert monitored(here, since=datetime(2000, 1, 1))[0]
 
-    outcomes(here, saved(here, earlier.assign(state=np.roll(earlier["state"], 5))), None)
+    outcomes(here, saved(here, earlier.assign(state=np.roll(earlier["state"], 5))))
     alarm, said = monitored(here)
     assert alarm and "Earlier cases with new outcomes. Recall of critical" in said
     assert "Recall (thin" in (here.root / "reports/monitoring/report.html").read_text()
 
 
 def test_a_replay_gives_training_rows_their_out_of_fold_predictions(here, project):
-    outcomes(here, saved(here, serve(here, made_table(), days_ago=0)), None)
+    outcomes(here, saved(here, serve(here, made_table(), days_ago=0)))
     assert "It trained on 450 cases" in monitored(here, replay="1")[1]
     replayed, stated = (project.json(f"reports/{at}metrics.json")["balanced_accuracy"] for at in ("monitoring/", ""))
     gap = project.json("reports/monitoring/metrics.json")["against_served"]["value"]

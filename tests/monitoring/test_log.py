@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from support import free_port, wait_until
 
 from evenfold.commands.outcomes import erase, outcomes
+from evenfold.commands.source import Source
 from evenfold.data.contract import Contract
 from evenfold.errors import DataError
 from evenfold.monitoring import recorder as recording
@@ -64,7 +65,7 @@ def ids_of(project):
 
 def attach(project, text):
     (project.root / "outcomes.csv").write_text(text)
-    return "\n".join(outcomes(project, project.root / "outcomes.csv", None))
+    return "\n".join(outcomes(project, Source(project.root / "outcomes.csv")))
 
 
 def whole_life_of_a_case(project):

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from .common import Encoding, File, NewSubjects, Rate, Sheet, Traces, here, say
 
 if TYPE_CHECKING:
-    from ..commands.comparing import Result
+    from ..commands.comparing import Conclusion
 
 ALARM_STATUS = 3
 
@@ -54,8 +54,9 @@ def validate(
 def outcomes(file: File, sheet: Sheet = None, encoding: Encoding = None) -> None:
     """Attach true classes to logged cases. FILE has the columns case_id and the label."""
     from ..commands.outcomes import outcomes
+    from ..commands.source import Source
 
-    say(outcomes(here(), file, sheet, encoding))
+    say(outcomes(here(), Source(file, sheet, encoding)))
 
 
 @app.command()
@@ -80,6 +81,6 @@ def erase(case_ids: Annotated[list[str], Argument(metavar="CASE_ID...", help="As
     say(erase(here(), case_ids))
 
 
-def _conclude(result: "Result") -> None:
-    say(result.lines)
-    raise typer.Exit(ALARM_STATUS if result.alarm else 0)
+def _conclude(conclusion: "Conclusion") -> None:
+    say(conclusion.lines)
+    raise typer.Exit(ALARM_STATUS if conclusion.alarm else 0)

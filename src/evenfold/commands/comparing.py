@@ -1,4 +1,4 @@
-"""What `drift`, `validate` and `monitor` share: a version to compare with, and what becomes of the result."""
+"""What the commands on new rows share: a version to compare them with, and the report of that."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,14 +11,15 @@ import pandas as pd
 from ..errors import DataError, RegistryError
 from ..evaluation.evidence import Evidence
 from ..files import write_json, write_text
-from ..monitoring.comparison import Finding
+from ..monitoring.comparison import Comparison, outcome_lines
+from ..monitoring.performance import Validation
 from ..monitoring.periods import Period, by_period
 from ..monitoring.rows import Reference, Rows
 from ..monitoring.training_rows import TrainingRows
 from ..project import Project
 from ..readers.notes import counted
 from ..readers.table import Table
-from ..report.monitoring import Page
+from ..report.monitoring import Report
 from ..scoring import score_table
 from ..tracking.publishing import log_assessment
 from ..tracking.registry import Registry, open_registry
@@ -31,7 +32,7 @@ IF_NEW = "If the file shares no subject with the training rows, and any match is
 
 
 @dataclass(frozen=True)
-class Result:
+class Conclusion:
     alarm: bool
     lines: list[str]
 
@@ -45,7 +46,7 @@ class Version:
     @classmethod
     def load(cls, registry: Registry, number: str | None = None) -> Self:
         """The champion, without a number."""
-        model = registry.load(str(registry.version(number).version) if number else registry.require_champion())
+        model = registry.load(number or registry.require_champion())
         try:
             return cls(model, registry.evidence(model.version))
         except Damaged:
@@ -74,15 +75,24 @@ class Version:
         unit = "year" if dates.dt.to_period("M").nunique() > MOST_MONTHS else "month"
         return by_period(rows, dates, unit, self.model.version)  # type: ignore[arg-type]
 
-    def page(self, title: str, **content: Any) -> Page:
-        card = self.model.card
-        return Page(title, str(self), card.contract, card.demo, card.metrics, card.coverage, **content)
+    def report(self, title: str, project: Project, table: Table, rows: Rows, judged: np.ndarray) -> Report:
+        """Of those of the table's `rows` that the mask `judged` marks."""
+        card, rows = self.model.card, rows.where(judged)
+        comparison = Comparison.of(rows)
+        validation = Validation.of(rows, {name: cells[judged] for name, cells in _subgroups(project, table).items()})
+        about = card.contract, card.demo, card.metrics, card.coverage
+        return Report(title, str(self), *about, comparison, validation, comparison.findings)
 
 
-def unseen_rows(
-    version: Version, table: Table, labelled: np.ndarray, new_subjects: bool
-) -> tuple[np.ndarray, list[str]]:
-    """A mask of the rows that count, and notes on the others."""
+def unseen_rows(version: Version, table: Table, new_subjects: bool) -> tuple[np.ndarray, list[str]]:
+    """A mask of the labelled rows that are new to the version, and notes on the others."""
+    if table.label is None:
+        column = version.model.card.contract.label.column
+        ignored = "".join(f" {note.sentence()}" for note in table.notes if note.kind == "labels_ignored")
+        raise DataError(
+            f"This command needs the true classes in {column}, and the file gives none.{ignored} "
+            "`evenfold drift` takes a file without them."
+        )
     trained, reasons, notes = version.training_rows(table), {}, []
     if new_subjects:
         alike = f" {counted(int(trained.same_rows.sum()), 'row')} have a training row's values." if trained else ""
@@ -90,13 +100,11 @@ def unseen_rows(
     elif trained is None:
         raise RegistryError(f"The run of {version} is lost, so its training rows cannot be told apart. {IF_NEW}")
     else:
-        group = version.model.card.contract.group
+        noun = group.noun if (group := version.model.card.contract.group) else "subject"
         reasons["the model trained on them"] = trained.same_rows
-        reasons[f"the model trained on other rows of their {group.noun if group else 'subject'}"] = (
-            trained.same_subjects
-        )
-    kept = np.ones(len(labelled), bool)
-    for reason, rows in (reasons | {"no label": ~labelled}).items():
+        reasons[f"the model trained on other rows of their {noun}"] = trained.same_subjects
+    kept = np.ones(len(table.rows), bool)
+    for reason, rows in (reasons | {"no label": table.label.isna().to_numpy()}).items():
         if left_out := int(np.sum(rows & kept)):
             notes.append(f"Left out {counted(left_out, 'row')}: {reason}.")
         kept &= ~rows
@@ -105,17 +113,16 @@ def unseen_rows(
     return kept, notes + [IF_NEW] * bool(trained and reasons and trained.same_subjects.any())
 
 
-def subgroups_of(project: Project, table: Table) -> dict[str, pd.Series]:
+def _subgroups(project: Project, table: Table) -> dict[str, pd.Series]:
     """The site, and those of `evaluate.subgroups` that the table has."""
     columns = {**dict(table.extras.items()), **dict(table.features.items())}
     found = {name: columns[name] for name in project.settings.evaluate.subgroups if name in columns}
     return found if table.site is None else found | {str(table.site.name): table.site}
 
 
-def publish(project: Project, kind: str, version: Version, page: Page, params: Mapping[str, Any]) -> Path:
+def save_report(project: Project, kind: str, version: Version, report: Report, params: Mapping[str, Any]) -> Path:
     """Write the report and `metrics.json` under `reports/KIND`, and log both to MLflow. Returns the report's path."""
-    folder, html = project.report(kind), page.render()
-    metrics = page.numbers()
+    folder, html, metrics = project.report(kind), report.render(), report.numbers()
     write_text(folder / "report.html", html)
     write_json(folder / "metrics.json", {"version": version.model.version, **metrics})
     with open_registry(project) as registry:
@@ -123,6 +130,10 @@ def publish(project: Project, kind: str, version: Version, page: Page, params: M
     return (folder / "report.html").relative_to(project.root)
 
 
-def listing(mark: str, findings: list[Finding]) -> list[str]:
-    more = [f"And {len(findings) - MOST_FINDINGS} more, in the report."] * (len(findings) > MOST_FINDINGS)
-    return [f"{mark} {finding.text}" for finding in findings[:MOST_FINDINGS]] + more
+def conclusion(report: Report, opening: list[str], mark: str, verdict: str) -> Conclusion:
+    """Each finding is printed behind `mark`, so that a log can be searched for it."""
+    found = [f"{mark} {finding.text}" for finding in report.findings[:MOST_FINDINGS]]
+    if more := len(report.findings) - len(found):
+        found.append(f"And {more} more, in the report.")
+    figures = outcome_lines(report.comparison.outcomes)
+    return Conclusion(bool(found), [*opening, *report.notes, *figures, *found, verdict])

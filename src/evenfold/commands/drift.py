@@ -3,14 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from ..files import write_text
-from ..monitoring.comparison import Comparison, outcome_lines
-from ..monitoring.validation import Validation
 from ..project import Project
 from ..readers.notes import counted
-from ..report.drift_plot import plot_shifts
+from ..report.drift_plot import plot_changes
 from ..tracking.registry import open_registry
-from .comparing import Result, Version, listing, subgroups_of
+from .comparing import Conclusion, Version, conclusion
 from .output import check_output, writing
 from .predict import read_to_score
 from .source import Source
@@ -18,7 +18,7 @@ from .source import Source
 NO_EVIDENCE = "Performance was not checked: the champion's run is lost, so its training rows cannot be told apart."
 
 
-def drift(project: Project, source: Source, plot: Path) -> Result:
+def drift(project: Project, source: Source, plot: Path) -> Conclusion:
     check_output(source.file, plot, project)
     with open_registry(project) as registry:
         version = Version.load(registry)
@@ -34,19 +34,14 @@ def drift(project: Project, source: Source, plot: Path) -> Result:
         if not len(rows.labelled):
             notes.append("Performance was not checked, as that needs labelled rows.")
 
-    comparison = Comparison.of(rows)
-    page = version.page(
-        "Drift",
-        comparison=comparison,
-        findings=comparison.findings,
+    report = replace(
+        version.report("Drift", project, table, rows, np.ones(len(rows), bool)),
         notes=notes,
-        validation=Validation.of(rows, subgroups_of(project, table)),
-        held_out=bool(trained and trained.same_rows.any()),
         periods=version.periods(rows, table.time),
+        held_out=bool(trained and trained.same_rows.any()),
     )
-    write_text(project.report("drift.html"), page.render())
+    write_text(project.report("drift.html"), report.render())
     with writing(plot) as scratch:
-        plot_shifts(comparison.shifts, scratch)
-    verdict = f"{'Drift' if page.findings else 'No drift'} in {counted(len(rows), 'row')}, against {version}."
-    said = [*reading, *notes, *outcome_lines(comparison.outcomes), *listing("DRIFT", page.findings)]
-    return Result(bool(page.findings), [*said, f"{verdict} Plot: {plot}. Report: reports/drift.html"])
+        plot_changes(report.comparison.changes, scratch)
+    verdict = f"{'Drift' if report.findings else 'No drift'} in {counted(len(rows), 'row')}, against {version}."
+    return conclusion(report, reading, "DRIFT", f"{verdict} Plot: {plot}. Report: reports/drift.html")

@@ -12,18 +12,17 @@ from ..errors import DataError, RegistryError
 from ..evaluation.comparisons import difference
 from ..evaluation.intervals import Estimate
 from ..monitoring.cases import Cases
-from ..monitoring.comparison import Comparison, Finding, outcome_lines, performance_findings
+from ..monitoring.comparison import Finding, performance_findings
 from ..monitoring.log import CASES, Log, LogError
 from ..monitoring.performance import Outcomes
 from ..monitoring.periods import Period, Unit, by_period, latest
 from ..monitoring.rows import Rows
-from ..monitoring.validation import Validation
 from ..project import Project
 from ..readers.notes import counted
 from ..readers.table import Table, read_table
-from ..report.monitoring import Page, period_lines
+from ..report.monitoring import Report, period_lines
 from ..tracking.registry import open_registry
-from .comparing import Result, Version, listing, publish, subgroups_of
+from .comparing import Conclusion, Version, conclusion, save_report
 
 FEWEST_NAMED = 0.8
 FEWEST_CASES = 30
@@ -55,22 +54,17 @@ class Logged:
             raise DataError(f"No case is that recent: the last is of {self.dates.max():%Y-%m-%d}.")
         return mask
 
-    def page(self, project: Project, title: str, rows: Rows, window: np.ndarray, periods: list[Period]) -> Page:
-        judged, dates = rows.where(window), self.dates[window]
-        comparison = Comparison.of(judged)
-        subgroups = {name: column[window] for name, column in subgroups_of(project, self.table).items()}
-        return self.version.page(
-            title,
-            comparison=comparison,
-            findings=comparison.findings,
-            notes=[],
-            validation=Validation.of(judged, subgroups),
-            periods=periods,
-            span=f"{dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}",
-        )
+    def periods(self, rows: Rows, unit: Unit) -> list[Period]:
+        return by_period(rows, self.dates, unit, self.version.model.version)
+
+    def report(self, title: str, project: Project, rows: Rows, window: np.ndarray, unit: Unit) -> Report:
+        """All periods are shown, and the cases in `window` are judged."""
+        span = f"{self.dates[window].min():%Y-%m-%d} to {self.dates[window].max():%Y-%m-%d}"
+        report = self.version.report(title, project, self.table, rows, window)
+        return replace(report, periods=self.periods(rows, unit), span=span)
 
 
-def monitor(project: Project, unit: Unit, since: datetime | None, replay: str | None) -> Result:
+def monitor(project: Project, unit: Unit, since: datetime | None, replay: str | None) -> Conclusion:
     _ = project.settings  # outside a project, that is the error to give
     with closing(Log(project)) as log:
         with open_registry(project) as registry:
@@ -79,65 +73,63 @@ def monitor(project: Project, unit: Unit, since: datetime | None, replay: str | 
         if (cases := Cases.read(log, CASES.c.model == name)) is None:
             raise LogError(f"The prediction log {log.place} holds no case of {name}. `evenfold serve --log` adds them.")
     if challenger:
-        version, page = challenger, _replayed(project, Logged.read(challenger, cases), unit, since)
+        version, report = challenger, _replayed(project, Logged.read(challenger, cases), unit, since)
     else:
-        version, page = _served(project, cases, unit, since)
+        version, report = _served(project, cases, unit, since)
         if champion and champion != version.model.version:
-            page.notes.append(f"The champion is now version {champion}, which did not answer the last logged case.")
-    report = publish(project, "monitoring", version, page, {"by": unit, "cases": page.span, "replay": bool(replay)})
-    found = counted(len(page.findings), "finding") if page.findings else "No finding"
-    verdict = f"{found} in {counted(page.comparison.rows, 'case')} of {page.span}, for {version}. Report: {report}"
-    said = [*period_lines(page), *page.notes, *outcome_lines(page.comparison.outcomes)]
-    return Result(bool(page.findings), [*said, *listing("FINDING", page.findings), verdict])
+            report.notes.append(f"The champion is now version {champion}, which did not answer the last logged case.")
+    path = save_report(
+        project, "monitoring", version, report, {"by": unit, "cases": report.span, "replay": bool(replay)}
+    )
+    found = counted(len(report.findings), "finding") if report.findings else "No finding"
+    verdict = f"{found} in {counted(report.comparison.rows, 'case')} of {report.span}, for {version}."
+    return conclusion(report, period_lines(report), "FINDING", f"{verdict} Report: {path}")
 
 
-def _served(project: Project, cases: Cases, unit: Unit, since: datetime | None) -> tuple[Version, Page]:
+def _served(project: Project, cases: Cases, unit: Unit, since: datetime | None) -> tuple[Version, Report]:
     """Each case against the version that answered it. Only the one that answered last can have findings."""
     answered_by, periods, notes = cases.facts["version"], [], []
     *earlier, last = answered_by.drop_duplicates(keep="last")
     for number in earlier:
         try:
-            periods += _periods_of(_logged(project, cases, number), unit)
+            logged = _logged(project, cases, number)
+            periods += logged.periods(logged.as_served(), unit)
         except RegistryError as error:
             notes.append(f"The cases of version {number} are not shown. {error}")
     logged = _logged(project, cases, last)
     rows, window = logged.as_served(), logged.since(since) if since else latest(logged.dates, unit, FEWEST_CASES)
-    periods = sorted(periods + by_period(rows, logged.dates, unit, last), key=lambda period: period.span)
-    page = logged.page(project, "Monitoring", rows, window, periods)
+    report = logged.report("Monitoring", project, rows, window, unit)
+    periods = sorted(periods + report.periods, key=lambda period: period.span)
 
     # Outcomes can come long after their cases have left the window, and must still be judged once.
     arrived = pd.to_datetime(logged.cases.facts["outcome_time"], unit="s")
     late = None if since else Outcomes.of(rows.where(latest(arrived, unit) & ~window))
     found = [f._replace(text=f"Earlier cases with new outcomes. {f.text}") for f in performance_findings(late)]
-    if late is None and page.comparison.outcomes is None:
+    if late is None and report.comparison.outcomes is None:
         notes.append("Performance was not checked: these cases have no outcomes. `evenfold outcomes` attaches them.")
-    return logged.version, replace(page, notes=notes, findings=page.findings + found, late=late)
+    return logged.version, replace(report, findings=report.findings + found, notes=notes, periods=periods, late=late)
 
 
 def _logged(project: Project, cases: Cases, number: str) -> Logged:
     with open_registry(project) as registry:
-        version = Version(registry.load(str(registry.version(number).version)), None)
+        version = Version(registry.load(number), None)
     return Logged.read(version, cases.where((cases.facts["version"] == number).to_numpy()))
 
 
-def _periods_of(logged: Logged, unit: Unit) -> list[Period]:
-    return by_period(logged.as_served(), logged.dates, unit, logged.version.model.version)
-
-
-def _replayed(project: Project, logged: Logged, unit: Unit, since: datetime | None) -> Page:
+def _replayed(project: Project, logged: Logged, unit: Unit, since: datetime | None) -> Report:
     """All cases through one version, and paired with the answers that they really got."""
     version, window = logged.version, logged.since(since)
     if (trained := version.training_rows(logged.table)) is None:
         raise RegistryError(f"The run of {version} is lost, so the cases that it trained on cannot be told apart.")
     rows = trained.held_out(version.rows(logged.table))
-    page = logged.page(project, "Replay", rows, window, by_period(rows, logged.dates, unit, version.model.version))
-    page = replace(page, findings=page.comparison.shortfalls)
+    report = logged.report("Replay", project, rows, window, unit)
+    report = replace(report, findings=report.comparison.shortfalls)
     if known := int(np.sum(trained.same_rows & window)):
-        page.notes.append(f"It trained on {counted(known, 'case')}: their out-of-fold predictions count.")
+        report.notes.append(f"It trained on {counted(known, 'case')}: their out-of-fold predictions count.")
 
     served = pd.Index(rows.reference.classes).get_indexer(logged.cases.answers["prediction"].to_pandas())
     differing = np.mean((served != rows.predictions)[window])
-    page.notes.append(f"Its class differs from the one that was served in {differing:.1%} of the cases.")
+    report.notes.append(f"Its class differs from the one that was served in {differing:.1%} of the cases.")
     gap: Estimate | None = None
     if (paired := window & (rows.labels >= 0)).any():
         gap = difference(rows.where(paired).scored.bootstrap, rows.predictions[paired], served[paired])
@@ -145,9 +137,9 @@ def _replayed(project: Project, logged: Logged, unit: Unit, since: datetime | No
             f"Balanced accuracy less that of the served answers: {gap.value:+.3f} ({gap.low:+.3f} to {gap.high:+.3f})."
         )
         if gap.high < 0:
-            page.findings.insert(0, Finding("performance", "worse than served", text))
+            report.findings.insert(0, Finding("performance", "worse than served", text))
         else:
-            page.notes.append(text)
+            report.notes.append(text)
     else:
-        page.notes.append("Performance was not checked: no case has both an outcome and a fair prediction.")
-    return replace(page, against_served=gap, held_out=bool(known))
+        report.notes.append("Performance was not checked: no case has both an outcome and a fair prediction.")
+    return replace(report, against_served=gap, held_out=bool(known))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from contextlib import closing
-from pathlib import Path
 
 import pandas as pd
 
@@ -10,7 +9,6 @@ from ..data.cells import listed, shown
 from ..data.contract import Label
 from ..errors import DataError
 from ..monitoring.log import Log, case_id_of
-from ..monitoring.outcomes import attach
 from ..project import Project
 from ..readers.columns.labels import read_labels
 from ..readers.columns.names import LABEL, ColumnFinder, key
@@ -18,15 +16,16 @@ from ..readers.columns.values import only_column
 from ..readers.contracts import load_contract
 from ..readers.layout.header import read_raw_table
 from ..readers.notes import counted, numbered, sentences
+from .source import Source
 
 CASE_ID = "case_id"
 
 
-def outcomes(project: Project, file: Path, sheet: str | None = None, encoding: str | None = None) -> list[str]:
+def outcomes(project: Project, source: Source) -> list[str]:
     data = project.settings.data
-    given, notes = _read(file, sheet, encoding or data.encoding, load_contract(data.contract).label)
+    given, notes = _read(source.under(data), load_contract(data.contract).label)
     with closing(Log(project)) as log:
-        done = attach(log, given)
+        done = log.attach(given)
     unmatched = f"{counted(len(done.unmatched), 'id')}: {listed(map(shown, done.unmatched), 20)}."
     if len(done.unmatched) == len(given):
         raise DataError(f"No logged case matches any of the {unmatched} Letter case and leading zeros count.")
@@ -38,11 +37,11 @@ def outcomes(project: Project, file: Path, sheet: str | None = None, encoding: s
     return [*notes, f"Outcomes: {len(done.new):,} new, {counts}."]
 
 
-def _read(file: Path, sheet: str | None, encoding: str | None, label: Label) -> tuple[dict[str, str], list[str]]:
+def _read(source: Source, label: Label) -> tuple[dict[str, str], list[str]]:
     """Each case's class, and an account of the rows that give none."""
     wanted = {CASE_ID: (CASE_ID,), label.column: (label.column, *label.aliases, LABEL)}
     sought = {key(other): name for name, others in wanted.items() for other in others}
-    raw = read_raw_table(file, sought, sheet, encoding=encoding)
+    raw = read_raw_table(source.file, sought, source.sheet, encoding=source.encoding)
     finder, columns = ColumnFinder(raw), []
     for name, spellings in wanted.items():
         if not (found := finder.find(*spellings)):

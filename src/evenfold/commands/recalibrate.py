@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..config import require_classes
-from ..errors import DataError, RegistryError
+from ..errors import RegistryError
 from ..evaluation import gate
 from ..evaluation.evidence import Evidence, group_keys, keys_under, rounded_keys
 from ..evaluation.headline import scorer_of
@@ -20,11 +20,8 @@ from ..files import write_text
 from ..models import storage
 from ..models.predictor import Predictor
 from ..monitoring.baseline import baseline_of
-from ..monitoring.comparison import Comparison
-from ..monitoring.validation import Validation
 from ..project import Project
 from ..readers.table import Table
-from ..report.verdict import with_slot
 from ..splitting.grouping import group_rows
 from ..stages.summary import score_lines
 from ..stages.verdict import put_through_gate
@@ -36,32 +33,32 @@ from ..tracking.runs import RunLog
 from ..tracking.standing import Standing, reign
 from ..tracking.stored_model import DATA
 from ..tracking.version_files import save_evidence
-from .comparing import Version, subgroups_of, unseen_rows
+from .comparing import Version, unseen_rows
 from .predict import read_to_score
 from .source import Source
-from .versions import REPORTS, announce
-
-REPORT = REPORTS[1]
+from .versions import RECALIBRATION_REPORT, announce
 
 
 def recalibrate(project: Project, source: Source, new_subjects: bool) -> list[str]:
     settings = project.settings
     with open_registry(project) as registry, registry.store.lock(), tempfile.TemporaryDirectory() as scratch:
         parent = registry.require_champion()
-        champion = Version(registry.load(parent), registry.evidence(parent))
+        earlier = registry.evidence(parent)
+        champion = Version(registry.load(parent), earlier)
         predictor = _predictor(registry, champion, Path(scratch))
         floors, scorer = settings.registry.recall_floor, scorer_of(champion.model.card.metrics)
         named = settings.tune.class_names() | {"register.recall_floor": list(floors)}
         require_classes(named, predictor.contract.classes)
         table, reading = read_to_score(champion.model, source.under(project.settings.data))
-        kept, notes = _usable(champion, table, source, new_subjects)
+        kept, notes = unseen_rows(champion, table, new_subjects)
+        kept[list(table.problems)] = False
         features, labels = table.features[kept], np.asarray(pd.Categorical(table.label).codes[kept], int)
         groups = group_rows(features, labels, None if table.group is None else table.group[kept]).codes
         adapted = Recalibration.of(predictor, features, labels, groups, settings)
 
         notes.append(f"Each row was scored by a copy of {champion} that was recalibrated on the other folds.")
         metrics, report = adapted.metrics(scorer), _report(project, champion, table, kept, adapted, notes)
-        evidence = _evidence(registry.evidence(parent), table, kept, adapted)
+        evidence = _evidence(earlier, table, kept, adapted)
         tags = _tags(project, registry, parent, evidence, adapted)
         if known := registry.versions(tags["model_id"]):
             number = str(known[-1].version)
@@ -80,11 +77,11 @@ def recalibrate(project: Project, source: Source, new_subjects: bool) -> list[st
 
         put_through_gate(registry, number, report, floors, judge)
         announce(project, registry)
-        write_text(project.report(REPORT), registry.restated(number, report))
+        write_text(project.report(RECALIBRATION_REPORT), registry.restated(number, report))
         state = registry.state()
         standing = Standing.of(registry.version(number), *state)
     said = [*reading, *notes, *score_lines(metrics), f"{'The model is not new. ' * bool(known)}{standing}"]
-    return [*said, reign(*state), f"Report: reports/{REPORT}"]
+    return [*said, reign(*state), f"Report: reports/{RECALIBRATION_REPORT}"]
 
 
 def _predictor(registry: Registry, champion: Version, scratch: Path) -> Predictor:
@@ -99,23 +96,12 @@ def _predictor(registry: Registry, champion: Version, scratch: Path) -> Predicto
     raise RegistryError(f"An earlier Evenfold made {champion}. Retrain with `evenfold run`, and then recalibrate.")
 
 
-def _usable(champion: Version, table: Table, source: Source, new_subjects: bool) -> tuple[np.ndarray, list[str]]:
-    if table.label is None:
-        column = champion.model.card.contract.label.column
-        raise DataError(f"Recalibration needs the true classes in {column}, and {source.file.name} gives none.")
-    kept, notes = unseen_rows(champion, table, table.label.notna().to_numpy(), new_subjects)
-    kept[list(table.problems)] = False
-    return kept, notes
-
-
 def _report(
     project: Project, champion: Version, table: Table, kept: np.ndarray, adapted: Recalibration, notes: list[str]
 ) -> str:
     answers = adapted.answers().set_axis(np.flatnonzero(kept)).reindex(range(len(kept)))
-    rows = champion.rows(table, answers).where(kept)
-    subgroups = {name: of[kept] for name, of in subgroups_of(project, table).items()}
-    found = {"comparison": Comparison.of(rows), "validation": Validation.of(rows, subgroups)}
-    return with_slot(champion.page("Recalibration", findings=[], notes=notes, periods=[], **found).render())
+    report = champion.report("Recalibration", project, table, champion.rows(table, answers), kept)
+    return replace(report, findings=[], notes=notes, awaits_verdict=True).render()
 
 
 def _evidence(earlier: Evidence, table: Table, kept: np.ndarray, adapted: Recalibration) -> Evidence:

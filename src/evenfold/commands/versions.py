@@ -14,7 +14,7 @@ from ..tracking.registry import ModelVersion, Registry, open_registry
 from ..tracking.standing import Standing
 from ..tracking.stored_model import UNGUARDED, StoredModel
 
-REPORTS = ("report.html", "recalibration/report.html")
+RECALIBRATION_REPORT = "recalibration/report.html"
 
 
 def models(project: Project) -> tuple[str, list[dict[str, str]], list[dict[str, Any]]]:
@@ -41,7 +41,6 @@ def _line(version: ModelVersion, standing: Standing) -> dict[str, str]:
 
 def promote(project: Project, number: str) -> str:
     with open_registry(project) as registry, registry.store.lock():
-        registry.version(number)
         return _move(project, registry, number, "promote")
 
 
@@ -65,7 +64,7 @@ def _move(project: Project, registry: Registry, number: str, action: Literal["pr
 def announce(project: Project, registry: Registry) -> None:
     """After a move, let MLflow and the project's reports say what is so now."""
     publish(registry)
-    for path in filter(Path.exists, map(project.report, REPORTS)):
+    for path in filter(Path.exists, map(project.report, ("report.html", RECALIBRATION_REPORT))):
         report = path.read_text(encoding="utf-8", errors="replace")
         if number := version_in(report):
             with suppress(RegistryError):  # the version has been deleted
@@ -76,7 +75,7 @@ def export(project: Project, folder: Path, number: str | None) -> str:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise RegistryError(f"{folder} is not empty. Choose a new folder.")
     with open_registry(project) as registry:
-        number = str(registry.version(number).version) if number else registry.require_champion()
+        number = number or registry.require_champion()
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             written = registry.download(number, Path(scratch, "model"))

@@ -43,7 +43,7 @@ def gap_between(bootstrap: Bootstrap, a: tuple[float, np.ndarray], b: tuple[floa
 
 
 @dataclass(frozen=True)
-class Standing:
+class Placing:
     """One candidate against the winner that each training set picked for itself."""
 
     name: str
@@ -59,16 +59,16 @@ class Standing:
         return self.gap.low <= 0 <= self.gap.high
 
 
-def leaderboard(scored: Scored, test_share: float, scorer: Scorer = BALANCED_ACCURACY) -> list[Standing]:
+def leaderboard(scored: Scored, test_share: float, scorer: Scorer = BALANCED_ACCURACY) -> list[Placing]:
     """Best first. All are judged under the default decision rule."""
     bootstrap, labels, once = scored.bootstrap, scored.labels, scored.firsts
     winner = scored.balanced_predictions, scored.risks
     winners_draws, winners_scores = drawn_score(scorer, bootstrap, *winner), scores_by_set(scored, winner[0])
-    standings = []
+    placings = []
     for name, predictions in scored.rivals.items():
         rival = predictions, scored.risks_of(name)
         by_set = scores_by_set(scored, predictions)
-        standing = Standing(
+        placing = Placing(
             name=name,
             score=score_of(scorer, bootstrap, *rival),
             gap=gap_between(bootstrap, drawn_score(scorer, bootstrap, *rival), winners_draws),
@@ -76,8 +76,8 @@ def leaderboard(scored: Scored, test_share: float, scorer: Scorer = BALANCED_ACC
             paired_t=paired_t(by_set, winners_scores, test_share) if len(scored.sets) > 1 else None,
             mcnemar=mcnemar((predictions == labels)[once], (winner[0] == labels)[once]),
         )
-        standings.append(standing)
-    return sorted(standings, key=lambda standing: -scorer.sign * standing.score.value)
+        placings.append(placing)
+    return sorted(placings, key=lambda placing: -scorer.sign * placing.score.value)
 
 
 def scores_by_set(scored: Scored, predictions: np.ndarray) -> list[float]:

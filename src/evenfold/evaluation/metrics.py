@@ -73,6 +73,14 @@ class Decisions:
         np.add.at(cells, (scored.labels, predictions), 1)  # NOT_ASSESSED indexes the last column
         return cls(overall, by_class, cells[:, :-1], cells[:, -1])
 
+    def numbers(self) -> dict[str, Any]:
+        """For `metrics.json`."""
+        return {
+            **self.overall["balanced_accuracy"].named("balanced_accuracy"),
+            **{figure: _values(self.by_class[figure]) for figure in self.by_class},
+            **_values(self.overall),
+        }
+
 
 @dataclass(frozen=True)
 class Performance(Decisions):
@@ -105,14 +113,6 @@ class Performance(Decisions):
             "observed_over_expected": {name: line.observed_over_expected for name, line in lines.items()},
         }
         return cls(overall, by_class, decisions.confusion, decisions.not_assessed, curves)
-
-    def numbers(self) -> dict[str, Any]:
-        """For `metrics.json`."""
-        return {
-            **self.overall["balanced_accuracy"].named("balanced_accuracy"),
-            **{figure: _values(self.by_class[figure]) for figure in self.by_class},
-            **_values(self.overall),
-        }
 
 
 def mean_cost(scored: Scored, predictions: np.ndarray, costs: Mapping[str, Mapping[str, float]]) -> Estimate:

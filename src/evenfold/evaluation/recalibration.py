@@ -18,7 +18,7 @@ from .evidence import Predictions
 from .gate_pairing import Paired
 from .metrics import Performance
 from .score import score_of
-from .scored import Scored
+from .scored import Scored, prediction_lines
 
 FOLDS = 5
 
@@ -54,10 +54,7 @@ class Recalibration:
         folds = stratified_folds(Units(labels, groups, classes), FOLDS, random, "the number of classes")
         for fold in range(FOLDS):
             found = adapted_to(folds != fold).assess(part(folds == fold))
-            line = {"position": everything[folds == fold], "prediction": found.predictions}
-            for label in range(len(classes)):
-                line |= {f"risk_{label}": found.risks[:, label], f"plausible_{label}": found.plausible[:, label]}
-            lines.append(pd.DataFrame(line))
+            lines.append(prediction_lines(everything[folds == fold], found.predictions, found.risks, found.plausible))
         frame = pd.concat(lines).sort_values("position", ignore_index=True)
         scored = Scored(frame, labels, groups, classes, settings.evaluate.bootstrap, settings.seed)
         earlier = model.assess(columns)

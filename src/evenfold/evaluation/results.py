@@ -9,7 +9,7 @@ import pandas as pd
 from ..errors import DataError
 from ..search.scorers import AREAS, Scorer
 from ..splitting.folds import FINAL, scheme_of
-from .comparisons import Standing, leaderboard
+from .comparisons import Placing, leaderboard
 from .intervals import Estimate
 from .metrics import Performance
 from .score import score_of
@@ -29,7 +29,7 @@ class Results:
     holdout: tuple[Performance, Estimate] | None
     shifted: dict[str, Shifted]
     """By scheme. The main one is among them if it is forward or by site."""
-    standings: list[Standing]
+    placings: list[Placing]
 
     @classmethod
     def measure(
@@ -66,5 +66,5 @@ class Results:
         main = blocks.get(self.scheme) or self.performance.numbers() | self.score.named("score")
         if self.holdout:
             blocks["holdout"] = self.holdout[0].numbers() | self.holdout[1].named("score")
-        standings = {standing.name: standing.score.value for standing in self.standings}
-        return main | {"metric": self.scorer.name, "scheme": self.scheme, "leaderboard": standings} | blocks
+        placings = {placing.name: placing.score.value for placing in self.placings}
+        return main | {"metric": self.scorer.name, "scheme": self.scheme, "leaderboard": placings} | blocks

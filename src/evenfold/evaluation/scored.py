@@ -2,11 +2,22 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from .intervals import Bootstrap
+
+
+def prediction_lines(
+    positions: np.ndarray, predictions: np.ndarray, risks: np.ndarray, plausible: np.ndarray
+) -> pd.DataFrame:
+    """As the frame of `Scored` holds them."""
+    columns = {"position": positions, "prediction": predictions}
+    for label in range(risks.shape[1]):
+        columns |= {f"risk_{label}": risks[:, label], f"plausible_{label}": plausible[:, label]}
+    return pd.DataFrame(columns)
 
 
 @dataclass(frozen=True)
@@ -66,7 +77,7 @@ class Scored:
         columns = [f"risks_of_{rival}_{label}" for label in range(len(self.classes))]
         return self.frame[columns].to_numpy(float) if columns[0] in self.frame else self.risks
 
-    def take(self, lines: np.ndarray) -> "Scored":
+    def take(self, lines: np.ndarray) -> Self:
         return replace(self, frame=self.frame.iloc[lines])
 
     @cached_property

@@ -10,7 +10,7 @@ import pandas as pd
 from ..data.cells import listed
 from ..errors import DataError
 from ..search.scorers import Scorer
-from .drift import SMALLEST_SHIFT, Shift, answer_shifts, feature_shifts
+from .drift import SMALLEST_CHANGE, Change, answer_changes, feature_changes
 from .performance import Gap, Outcomes
 from .rows import Rows
 
@@ -28,9 +28,9 @@ class Comparison:
     predicted: dict[str, float]
     """The share of rows that got each class."""
     refused: float
-    not_assessed: Shift
-    answers: list[Shift]
-    features: list[Shift]
+    not_assessed: Change
+    answers: list[Change]
+    features: list[Change]
     outcomes: Outcomes | None
 
     @classmethod
@@ -43,27 +43,27 @@ class Comparison:
             len(rows),
             {name: float(np.mean(rows.predictions == label)) for label, name in enumerate(reference.classes)},
             float(rows.refused.mean()),
-            *answer_shifts(reference.baseline, predictions, read.subjects),
-            feature_shifts(reference.baseline, read.features, read.subjects),
+            *answer_changes(reference.baseline, predictions, read.subjects),
+            feature_changes(reference.baseline, read.features, read.subjects),
             Outcomes.of(rows),
         )
 
     @property
-    def shifts(self) -> list[Shift]:
+    def changes(self) -> list[Change]:
         """Those that drifted come first, and the largest first among them."""
         every = [self.not_assessed, *self.answers, *self.features]
-        return sorted(every, key=lambda shift: (not shift.drifted, -shift.size))
+        return sorted(every, key=lambda change: (not change.drifted, -change.size))
 
     @property
     def findings(self) -> list[Finding]:
         """The gravest first."""
         found = list(performance_findings(self.outcomes))
-        if self.refused >= SMALLEST_SHIFT:
+        if self.refused >= SMALLEST_CHANGE:
             found.append(Finding("unanswered", "refused", f"{self.refused:.0%} of the rows cannot be scored."))
         if self.not_assessed.drifted:
-            found.append(Finding("unanswered", "not assessed", f"Not assessed: {_change(self.not_assessed)}"))
-        drifted = [shift for shift in self.shifts if shift.drifted and shift is not self.not_assessed]
-        return found + [Finding("drift", s.column, f"{s.column}: {s.event} in {_change(s)}") for s in drifted]
+            found.append(Finding("unanswered", "not assessed", f"Not assessed: {_in_words(self.not_assessed)}"))
+        drifted = [change for change in self.changes if change.drifted and change is not self.not_assessed]
+        return found + [Finding("drift", s.column, f"{s.column}: {s.event} in {_in_words(s)}") for s in drifted]
 
     @property
     def shortfalls(self) -> list[Finding]:
@@ -82,7 +82,7 @@ class Comparison:
 
     @property
     def drifted_features(self) -> int:
-        return sum(shift.drifted for shift in self.features)
+        return sum(change.drifted for change in self.features)
 
     def numbers(self) -> dict[str, Any]:
         shares = {"refused": self.refused, "not_assessed": self.unanswered, "predicted": self.predicted}
@@ -122,8 +122,8 @@ def _score_line(scorer: Scorer, score: Gap) -> str:
     return f"{scorer.heading}: {value:.3f} ({low:.3f} to {high:.3f}), against a stated {score.stated:.3f}."
 
 
-def _change(shift: Shift) -> str:
-    return f"{_percent(shift.now)} of the rows, against {_percent(shift.before)} in training."
+def _in_words(change: Change) -> str:
+    return f"{_percent(change.now)} of the rows, against {_percent(change.before)} in training."
 
 
 def _percent(share: float) -> str:

@@ -16,14 +16,14 @@ from .shares import Share, Subjects, odds_ratio
 # The test of shares rejects more often than it should where subjects differ widely, so its level is the lower.
 SHARE_LEVEL, VANISHING_LEVEL = 0.005, 0.02
 # A common event must move by this share of the rows; a rare one by a factor in its odds.
-SMALLEST_SHIFT = 0.15
+SMALLEST_CHANGE = 0.15
 FEATURE_ODDS, ANSWER_ODDS = 3, 2
 # An event is vanishing when at most this much of its share is left.
 REMNANT = 0.25
 
 
 @dataclass(frozen=True)
-class Shift:
+class Change:
     """An event's share of the training rows and of the new ones."""
 
     column: str
@@ -38,19 +38,19 @@ class Shift:
         return float(2 * abs(np.arcsin(self.now**0.5) - np.arcsin(self.before**0.5)))
 
 
-def feature_shifts(baseline: dict[str, Any], features: pd.DataFrame, subjects: Subjects) -> list[Shift]:
+def feature_changes(baseline: dict[str, Any], features: pd.DataFrame, subjects: Subjects) -> list[Change]:
     """The most telling event of each column."""
     test = _Test(subjects, baseline["group_size"], features.shape[1], FEATURE_ODDS)
-    columns = (test.shifts(str(name), column, baseline["features"][name]) for name, column in features.items())
-    return [max(shifts, key=lambda shift: (shift.drifted, shift.size)) for shifts in columns]
+    columns = (test.changes(str(name), column, baseline["features"][name]) for name, column in features.items())
+    return [max(changes, key=lambda change: (change.drifted, change.size)) for changes in columns]
 
 
-def answer_shifts(baseline: dict[str, Any], predictions: pd.Series, subjects: Subjects) -> tuple[Shift, list[Shift]]:
+def answer_changes(baseline: dict[str, Any], predictions: pd.Series, subjects: Subjects) -> tuple[Change, list[Change]]:
     """The share that was not assessed, of which only a rise is drift, and the share of each predicted class."""
     test = _Test(subjects, baseline["group_size"], 1, ANSWER_ODDS)
-    missing, *classes, others = test.shifts("predicted class", predictions, baseline["predictions"])
+    missing, *classes, others = test.changes("predicted class", predictions, baseline["predictions"])
     risen = missing.drifted and missing.now > missing.before
-    return Shift("answer", "not assessed", missing.before, missing.now, risen), classes + [others] * (others.now > 0)
+    return Change("answer", "not assessed", missing.before, missing.now, risen), classes + [others] * (others.now > 0)
 
 
 @dataclass(frozen=True)
@@ -60,13 +60,13 @@ class _Test:
     columns: int
     odds: float
 
-    def shifts(self, name: str, column: pd.Series, known: dict[str, Any]) -> list[Shift]:
-        shares, shifts = shares_of(known, self.training_size), []
+    def changes(self, name: str, column: pd.Series, known: dict[str, Any]) -> list[Change]:
+        shares, changes = shares_of(known, self.training_size), []
         for (title, event), share in zip(events_of(column, known).items(), shares, strict=True):
             before, now = share.value, float(event.mean())
-            matters = abs(now - before) >= SMALLEST_SHIFT or odds_ratio(before, now) >= self.odds
-            shifts.append(Shift(name, title, before, now, matters and self._significant(event, share, shares)))
-        return shifts
+            matters = abs(now - before) >= SMALLEST_CHANGE or odds_ratio(before, now) >= self.odds
+            changes.append(Change(name, title, before, now, matters and self._significant(event, share, shares)))
+        return changes
 
     def _significant(self, event: np.ndarray, share: Share, among: list[Share]) -> bool:
         now, size = event.mean(), self.subjects.size(self.training_size)

@@ -3,8 +3,9 @@
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ FILE = Path("data", "log", "predictions.db")
 URI_VARIABLE = "EVENFOLD_LOG_URI"
 LONGEST_CASE_ID = 200
 SECONDS_TO_WAIT = 20
+IDS_AT_ONCE = 5000
 DAY = 86_400
 
 CASES = sql.Table(
@@ -55,6 +57,16 @@ def case_id_of(cell: Any) -> str | None:
     return re.sub(r"^(\d+)\.0$", r"\1", text) or None  # pandas writes 17.0 for 17 in a column with a gap
 
 
+@dataclass(frozen=True)
+class Attached:
+    """Case ids, by what became of their outcome."""
+
+    new: list[str]
+    corrected: list[str]
+    unchanged: list[str]
+    unmatched: list[str]
+
+
 class Log:
     """One project's cases. Opening it deletes those past the retention period."""
 
@@ -80,6 +92,29 @@ class Log:
     def expire(self) -> None:
         if self.retention_days:
             self._delete(CASES.c.time < time.time() - self.retention_days * DAY)
+
+    def attach(self, outcomes: Mapping[str, str]) -> Attached:
+        """An outcome goes with its case's last answer, and stays there: a later answer may know of it."""
+        ids = list(outcomes)
+        lines: dict[str, sql.Row] = {}
+        query = sql.select(CASES.c.case_id, CASES.c.id, CASES.c.outcome).where(self.ours)
+        query = query.order_by(CASES.c.outcome.is_not(None), CASES.c.id)
+        with self.transaction() as connection:
+            for start in range(0, len(ids), IDS_AT_ONCE):
+                found = connection.execute(query.where(CASES.c.case_id.in_(ids[start : start + IDS_AT_ONCE])))
+                lines |= {line.case_id: line for line in found}
+        attached = Attached([], [], [], [case for case in ids if case not in lines])
+        for case, line in lines.items():
+            same = line.outcome == outcomes[case]
+            (attached.unchanged if same else attached.corrected if line.outcome else attached.new).append(case)
+
+        changes = [{"line": lines[case].id, "outcome": outcomes[case]} for case in attached.new + attached.corrected]
+        update = CASES.update().where(CASES.c.id == sql.bindparam("line")).values(outcome_time=time.time())
+        # In short transactions, so that a running server's writes get their turn.
+        for start in range(0, len(changes), IDS_AT_ONCE):
+            with self.transaction() as connection:
+                connection.execute(update, changes[start : start + IDS_AT_ONCE])
+        return attached
 
     def erase(self, case_ids: Sequence[str]) -> set[str]:
         """Delete every answer and outcome of these cases. Returns the ids that were there."""

@@ -1,14 +1,18 @@
 """Whether a model does as well on new labelled rows as it stated. A row without an answer is a miss."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtr, ndtri
 
 from ..evaluation.intervals import LEVEL, Estimate
+from ..evaluation.metrics import Decisions, Performance
 from ..evaluation.score import score_of
+from ..evaluation.subgroups import Subgroup, break_down
 from ..search.scorers import Scorer
 from .rows import Reference, Rows
 from .shares import Share, design_effect, odds_ratio
@@ -33,7 +37,7 @@ class Gap:
     worse: bool
 
     @property
-    def change(self) -> float:
+    def difference(self) -> float:
         return self.now.value - self.stated
 
 
@@ -58,6 +62,33 @@ class Outcomes:
         score = _score(rows) if len(recall) == len(classes) else None
         risk = _risks(rows.with_risks) if len(rows.with_risks) else {}
         return cls(len(rows), rows.reference.promise.scorer, score, recall, risk)
+
+
+@dataclass(frozen=True)
+class Validation:
+    """All else that `evaluation` can say of the labelled rows."""
+
+    decisions: Decisions
+    """Of all labelled rows. One without an answer is a miss."""
+    risks: Performance | None
+    """Of those that got probabilities."""
+    subgroups: dict[str, list[Subgroup]]
+
+    @classmethod
+    def of(cls, rows: Rows, subgroups: Mapping[str, pd.Series]) -> Self | None:
+        """Each of `subgroups` has a value for each row."""
+        if not len(labelled := rows.labelled):
+            return None
+        scored, known, scorer = labelled.scored, rows.labels >= 0, rows.reference.promise.scorer
+        return cls(
+            Decisions.of(scored, scored.predictions),
+            Performance.measure(labelled.with_risks.scored) if len(labelled.with_risks) else None,
+            {name: break_down(scored, column[known], scorer) for name, column in subgroups.items()},
+        )
+
+    def numbers(self) -> dict[str, Any]:
+        """Under the names of a run's `metrics.json`."""
+        return (self.risks.numbers() if self.risks else {}) | self.decisions.numbers()
 
 
 def _score(rows: Rows) -> Gap:

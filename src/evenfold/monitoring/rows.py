@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..evaluation.headline import Stated, stated_scores
-from ..evaluation.scored import Scored
+from ..evaluation.scored import Scored, prediction_lines
 from .shares import Subjects
 
 
@@ -101,7 +101,5 @@ class Rows:
         A row without probabilities has the training prevalence, since the model told nothing more about it.
         """
         risks = np.where(np.isnan(self.risks), [self.reference.prior[c] for c in self.reference.classes], self.risks)
-        columns = {"position": np.arange(len(self)), "prediction": self.predictions}
-        for label in range(len(self.reference.classes)):
-            columns |= {f"risk_{label}": risks[:, label], f"plausible_{label}": self.plausible[:, label]}
-        return Scored(pd.DataFrame(columns), self.labels, self.subjects.codes, self.reference.classes)
+        lines = prediction_lines(np.arange(len(self)), self.predictions, risks, self.plausible)
+        return Scored(lines, self.labels, self.subjects.codes, self.reference.classes)

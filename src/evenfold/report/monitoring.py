@@ -1,7 +1,7 @@
-"""The report of `drift`, `validate` and `monitor`. It holds shares and scores, and never a row or a case's id."""
+"""The report on new rows. It holds shares and scores, and never a row or a case's id."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..data.cells import listed
@@ -9,9 +9,8 @@ from ..data.contract import Contract
 from ..evaluation.headline import scorer_of, stated_scores
 from ..evaluation.intervals import Estimate
 from ..monitoring.comparison import Comparison, Finding
-from ..monitoring.performance import Outcomes
+from ..monitoring.performance import Outcomes, Validation
 from ..monitoring.periods import Period
-from ..monitoring.validation import Validation
 from . import charts
 from .monitoring_charts import period_panels
 from .render import percent, render
@@ -20,7 +19,7 @@ PERIODS_PRINTED = 12
 
 
 @dataclass(frozen=True)
-class Page:
+class Report:
     title: str
     version: str
     """Such as "version 2 of fetal-health"."""
@@ -29,10 +28,10 @@ class Page:
     stated: Mapping[str, Any]
     coverage: float
     comparison: Comparison
-    findings: list[Finding]
-    notes: list[str]
     validation: Validation | None
-    periods: list[Period]
+    findings: list[Finding]
+    notes: list[str] = field(default_factory=list)
+    periods: list[Period] = field(default_factory=list)
     left_out: int = 0
     held_out: bool = False
     """Whether some rows have out-of-fold predictions, of which no plausible classes were kept."""
@@ -41,11 +40,13 @@ class Page:
     late: Outcomes | None = None
     """Of earlier cases whose outcomes are new."""
     against_served: Estimate | None = None
+    awaits_verdict: bool = False
+    """Whether it is a new version's own report, into which the registry writes."""
 
     def render(self) -> str:
         risks = self.validation and self.validation.risks
         summary = {
-            "page": self,
+            "report": self,
             "stated_scores": stated_scores(self.stated),
             "scorer": scorer_of(self.stated),
             "period_panels": period_panels(self.periods, self.contract.classes),
@@ -70,21 +71,21 @@ class Page:
         numbers = (self.validation.numbers() if self.validation else {}) | self.comparison.numbers()
         numbers |= {"left_out": self.left_out, "findings": len(self.findings), "flagged": self.flagged(self.comparison)}
         if outcomes := self.comparison.outcomes:
-            for key, side in (("stated", "stated"), ("gap", "change")):
+            for key, side in (("stated", "stated"), ("gap", "difference")):
                 numbers[key] = {"recall": {name: getattr(gap, side) for name, gap in outcomes.recall.items()}}
                 numbers[key] |= {outcomes.scorer.name: getattr(outcomes.score, side)} if outcomes.score else {}
             numbers |= {"metric": outcomes.scorer.name} | (outcomes.score.now.named("score") if outcomes.score else {})
         return numbers | ({"against_served": self.against_served._asdict()} if self.against_served else {})
 
 
-def period_lines(page: Page) -> list[str]:
+def period_lines(report: Report) -> list[str]:
     """The last periods, for the terminal."""
-    form = "{:<9} {:>7} {:>9}  {:>" + str(len(page.flag)) + "} {:>13} {:>9}  {}"
-    lines = [form.format("period", "version", "cases", page.flag, "not assessed", "outcomes", "findings")]
-    for period in page.periods[-PERIODS_PRINTED:]:
+    form = "{:<9} {:>7} {:>9}  {:>" + str(len(report.flag)) + "} {:>13} {:>9}  {}"
+    lines = [form.format("period", "version", "cases", report.flag, "not assessed", "outcomes", "findings")]
+    for period in report.periods[-PERIODS_PRINTED:]:
         shares, found = ["-", "-"], "too few cases"
         if comparison := period.comparison:
-            shares = [percent(share) for share in (page.flagged(comparison), comparison.unanswered)]
+            shares = [percent(share) for share in (report.flagged(comparison), comparison.unanswered)]
             found = listed(comparison.subjects, 2)
         lines.append(
             form.format(period.name, period.version, f"{period.rows:,}", *shares, f"{period.labelled:,}", found)

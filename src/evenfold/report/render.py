@@ -15,6 +15,7 @@ def render(summary: Mapping[str, Any], template: str = "report.html") -> str:
     pages = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
     pages.filters |= {"count": "{:,}".format, "percent": percent, "points": points, "p_value": p_value}
     pages.globals |= {"charts": charts, "disclosure": disclosure, "zip": zip, "points": points}
+    pages.globals["ui"] = pages.get_template("parts.html").module
     return pages.get_template(template).render(summary, verdict=Markup(NOT_COMPARED))
 
 

@@ -96,7 +96,6 @@ def summarise(run: Run, results: Results) -> dict[str, Any]:
         "correlations": correlations(run.features, leading),
         "folds": folds_of(run.plan, units, scored),
         "row_split": split_both_ways(contract, run.features, units, trained, scored.seed),
-        "standings": results.standings,
         "final": final,
         "search": search,
         "history_panels": charts.history_panels(search.history, final["curves"], scorer),

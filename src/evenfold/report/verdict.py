@@ -16,11 +16,6 @@ def with_verdict(html: str, *, headline: str, reason: str, comparison: dict[str,
     return SLOT.sub(lambda _: slot, html, count=1)
 
 
-def with_slot(html: str) -> str:
-    """For a report that has no place for a verdict."""
-    return html.replace("</header>", f"</header>{NOT_COMPARED}", 1)
-
-
 def same_but_for_verdict(one: str, other: str) -> bool:
     return SLOT.sub("", one, count=1) == SLOT.sub("", other, count=1)
 
