@@ -13,7 +13,7 @@ def large_enough(groups: np.ndarray) -> bool:
     return len(groups) >= FEWEST_ROWS and len(pd.unique(groups)) >= FEWEST_GROUPS
 
 
-def common_levels(column: pd.Series, groups: np.ndarray, most: int) -> dict[str, np.ndarray]:
+def nameable_levels(column: pd.Series, groups: np.ndarray, most: int) -> dict[str, np.ndarray]:
     """The commonest levels that may be named, each with a mask of its rows."""
     codes, levels = pd.factorize(column)
     counts = np.bincount(codes[codes >= 0], minlength=len(levels))

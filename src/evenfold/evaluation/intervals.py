@@ -91,11 +91,14 @@ class Bootstrap:
         units = self.weights.shape[1]
         return self.weights @ np.bincount(self.units * width + cells, values, units * width).reshape(-1, width)
 
+    def sums(self, values: np.ndarray | None = None) -> np.ndarray:
+        """In each draw: the weighted sum of a value for each row, or the count of rows."""
+        return self.weights @ np.bincount(self.units, values)
+
     def mean(self, values: np.ndarray) -> Estimate:
         """Of a value for each row. The pseudo-group's rows all have the least value seen, or the greatest."""
         least, greatest = (rows.sum(axis=1) for rows in self.pseudo_group(each_class=False))
-        total, count = (self.weights @ np.bincount(self.units, each) for each in (values, None))
-        drawn = (total + least * values.min() + greatest * values.max()) / (count + least + greatest)
+        drawn = (self.sums(values) + least * values.min() + greatest * values.max()) / (self.sums() + least + greatest)
         return Estimate.of(values.mean(), drawn)
 
     def student(self, value: float, drawn: np.ndarray) -> Estimate:
@@ -144,13 +147,8 @@ class Bootstrap:
 
 
 def balanced_accuracy_interval(
-    labels: np.ndarray,
-    predictions: np.ndarray,
-    groups: np.ndarray,
-    n_classes: int,
-    draws: int = 1000,
-    seed: int = 0,
+    labels: np.ndarray, predictions: np.ndarray, groups: np.ndarray, n_classes: int, draws: int = 1000
 ) -> Estimate:
     """(value, low, high), over the classes that have rows. Classes are codes."""
-    bootstrap = Bootstrap(np.asarray(labels, int), np.asarray(groups), n_classes, draws, seed)
+    bootstrap = Bootstrap(np.asarray(labels, int), np.asarray(groups), n_classes, draws)
     return bootstrap.balanced_accuracy(np.asarray(predictions, int))

@@ -27,8 +27,7 @@ def drawn_score(
         value = scorer(bootstrap.labels, predictions == bootstrap.labels, risks)
         if scorer.name == "balanced_accuracy":
             return value, bootstrap.counts(predictions).balanced_accuracy
-        sums = (bootstrap.weights @ np.bincount(bootstrap.units, each) for each in (_losses(bootstrap, risks), None))
-        return value, np.divide(*sums)
+        return value, bootstrap.sums(_losses(bootstrap, risks)) / bootstrap.sums()
     which = AREAS.index(scorer.name)
     areas = [drawn_areas(bootstrap, risks[:, at], at) for at in ranked_classes(bootstrap.labels, risks.shape[1])]
     return np.mean([value[which] for value, _ in areas]), np.mean([draws[which] for _, draws in areas], axis=0)

@@ -9,7 +9,7 @@ import pandas as pd
 from ..search.scorers import AREAS, BALANCED_ACCURACY, Scorer
 from .calibration_line import CalibrationLine
 from .curves import drawn_areas
-from .disclosure import common_levels, large_enough
+from .disclosure import large_enough, nameable_levels
 from .intervals import LEVEL, Bootstrap, Counts, Estimate
 from .score import score_of
 from .scored import Scored
@@ -49,7 +49,7 @@ def _levels(values: pd.Series, groups: np.ndarray) -> list[tuple[str, np.ndarray
     if values.dtype.kind in "fiu" and values.nunique() > MOST_LEVELS:
         levels = _quarters(values.to_numpy(float))
     else:
-        levels = common_levels(values, groups, MOST_LEVELS)
+        levels = nameable_levels(values, groups, MOST_LEVELS)
     rest = ~np.any([missing, *levels.values()], axis=0)
     return [*levels.items(), ("(all others)", rest), ("(missing)", missing)]
 

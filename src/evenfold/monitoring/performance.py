@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
-from scipy.special import expit, logit, ndtr, ndtri
+from scipy.special import expit, ndtr, ndtri
 
+from ..evaluation.calibration_line import intercept_for, log_odds_of
 from ..evaluation.intervals import LEVEL, Estimate
 from ..evaluation.metrics import Decisions, Performance
 from ..evaluation.score import score_of
@@ -117,7 +117,7 @@ def _risks(rows: Rows) -> dict[str, Gap]:
     for label in tested:
         truth, risks = rows.labels == label, rows.risks[:, label]
         recall, size = _stated_recall(rows.reference, classes[label])
-        errors = np.bincount(subjects.codes, truth - _shifted(risks, truth.sum()))
+        errors = np.bincount(subjects.codes, truth - _recentred(risks, truth.sum()))
         # The spread between subjects is too small where a class did not occur, so the stated risks set a floor.
         effect = design_effect(min(subjects.size(size), size), recall.correlation)
         variance = max(errors @ errors, risks @ (1 - risks) * effect, 1)
@@ -127,10 +127,10 @@ def _risks(rows: Rows) -> dict[str, Gap]:
     return gaps
 
 
-def _shifted(risks: np.ndarray, events: int) -> np.ndarray:
+def _recentred(risks: np.ndarray, events: int) -> np.ndarray:
     """The risks with their odds scaled to predict so many events. What then remains of the errors is noise."""
-    log_odds, total = logit(risks.clip(1e-9, 1 - 1e-9)), np.clip(events, 0.1, len(risks) - 0.1)
-    return expit(log_odds + brentq(lambda by: expit(log_odds + by).sum() - total, -60, 60, xtol=1e-3))
+    log_odds = log_odds_of(risks)
+    return expit(log_odds + intercept_for(log_odds, np.clip(events, 0.1, len(risks) - 0.1)))
 
 
 def _stated_recall(reference: Reference, name: str) -> tuple[Share, float]:

@@ -16,7 +16,8 @@ from ..readers.examples.ctg import find_ctg
 from ..readers.table import read_table
 from ..search.versions import code_digest
 from ..search.workers import Workers
-from ..tracking.runs import RunLog, git_commit
+from ..tracking.lineage import git_tags
+from ..tracking.runs import RunLog
 from ..tracking.store import open_store
 from .plan import Plan
 from .plots import plot_study
@@ -74,7 +75,7 @@ def _code() -> str:
 def _log(project: Project, study: str, measured: Sequence[Measured]) -> None:
     """One run for each cell and protocol, unless the same result is there already."""
     with open_store(project.home, create=True) as store, store.lock():
-        tags = {"study": study, "mlflow.source.git.commit": git_commit(project.root)}
+        tags = {"study": study, **git_tags(project.root)}
         log = RunLog(store, store.experiment_id(EXPERIMENT), tags)
         for one in measured:
             cell, lines = one.cell, one.result.predictions

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..evaluation.disclosure import common_levels, large_enough
+from ..evaluation.disclosure import large_enough, nameable_levels
 from ..models.resampling import thin_large_classes
 from ..splitting.folds import Units
 from .charts import MOST_LINES, Axis
@@ -44,7 +44,7 @@ def spreads(features: pd.DataFrame, units: Units, leading: Sequence[str]) -> lis
             axis, bins, count = _binned(column.to_numpy(float), present, list(shown.values()))
             counts = {label: np.bincount(bins[own], minlength=count) for label, own in shown.items()}
             found.append(Spread(name, missing, axis, [], {key: (n / n.max()).tolist() for key, n in counts.items()}))
-        elif levels := common_levels(column, groups, MOST_LINES):
+        elif levels := nameable_levels(column, groups, MOST_LINES):
             shares = {label: [float(level[own].mean()) for level in levels.values()] for label, own in shown.items()}
             found.append(Spread(name, missing, None, list(levels), shares))
         if len(found) >= np.clip(MOST_STRIPS // len(classes) // 3 * 3, FEWEST_SPREADS, MOST_SPREADS):

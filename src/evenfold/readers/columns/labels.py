@@ -11,10 +11,9 @@ from ...data.cells import level_of, listed, shown
 from ...data.contract import Group, Label
 from ...data.letter_case import loosely
 from ...errors import DataError
-from ..formats.sheet import distinct
 from ..notes import counted, numbered
 from ..raw_table import RawTable
-from .values import levels_of
+from .values import distinct, levels_of
 
 BLANK_GROUP = "(blank)"
 MOST_BLANK = 0.2

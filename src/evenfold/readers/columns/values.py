@@ -1,5 +1,7 @@
 """One column of a raw table, as levels or dates."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -8,7 +10,6 @@ from ...data.cells import level_of, listed
 from ...data.dates import DateOrder, read_dates
 from ...data.numerals import encoded
 from ...errors import DataError
-from ..formats.sheet import distinct
 from ..raw_table import RawTable
 
 
@@ -21,6 +22,11 @@ def only_column(raw: RawTable, columns: list[int], name: str) -> int:
             "Rename or remove all but one."
         )
     return columns[0]
+
+
+def distinct(column: pa.ChunkedArray) -> tuple[np.ndarray, list[Any]]:
+    codes, values = encoded(column)
+    return codes, values.to_pylist()
 
 
 def levels_of(column: pa.ChunkedArray) -> tuple[pd.Categorical, dict[int, str]]:

@@ -52,7 +52,7 @@ def read_delimited(source: RawFile) -> Sheet:
             columns, widths = columns_of(_records(lines, separator), source)
     if counts['"']:
         _refuse_swallowed_rows(columns, separator)
-    name = encoding.removesuffix("-sig").replace("cp125", "Windows-125").replace("utf", "UTF")
+    name = encoding.removesuffix("-sig").upper()
     notes = [] if source.encoding or name.startswith("UTF") else [Note("encoding")]
     return Sheet(
         columns, f"{name} text separated by {_SEPARATORS[separator]}", None, False, separator, widths, notes=notes
@@ -74,24 +74,20 @@ def scan_text(source: RawFile) -> tuple[str, Counter[str]]:
             if b'"' in block:
                 narrow = block.replace(b"\0", b"")  # as UTF-16 pads these characters
                 counts.update(mark for mark in ['"', *(f'{s} "' for s in _SEPARATORS)] if mark.encode() in narrow)
-    encoding = (
-        source.encoding
-        or chardet.detect(
-            sample,
-            max_bytes=_BLOCK,
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-            prefer_superset=False,
-            compat_names=False,
-        )["encoding"]
-    )
-    if encoding is None:
+    return _encoding(source.encoding, sample), counts
+
+
+def _encoding(named: str | None, sample: bytes) -> str:
+    era = chardet.EncodingEra.MODERN_WEB
+    name = named or chardet.detect(sample, encoding_era=era, max_bytes=_BLOCK, compat_names=False)["encoding"]
+    if name is None:
         raise DataError("The file is not a table in a known format or encoding. Save it as CSV UTF-8 or xlsx.")
     try:
-        "".encode(encoding)
+        "".encode(name)
     except LookupError:
-        raise DataError(f"There is no encoding {encoding!r}. Some names are utf-8, cp1250 and latin-1.") from None
-    name = codecs.lookup(encoding).name
-    return "utf-8-sig" if name in ("ascii", "utf-8") else name, counts
+        raise DataError(f"There is no encoding {name!r}. Some names are utf-8, cp1250 and latin-1.") from None
+    name = codecs.lookup(name).name
+    return "utf-8-sig" if name in ("ascii", "utf-8") else name
 
 
 def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

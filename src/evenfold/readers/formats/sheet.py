@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...data.numerals import encoded
 from ..notes import Note
 from .raw_file import RawFile
 
@@ -72,8 +71,3 @@ def rows_of(columns: Sequence[pa.ChunkedArray], start: int, count: int) -> list[
     """A few rows of text columns, trimmed, with "" for an empty cell."""
     cells = [[(cell or "").strip() for cell in column.slice(start, count).to_pylist()] for column in columns]
     return [list(row) for row in zip(*cells, strict=True)]
-
-
-def distinct(column: pa.ChunkedArray) -> tuple[np.ndarray, list[Any]]:
-    codes, values = encoded(column)
-    return codes, values.to_pylist()

@@ -39,7 +39,7 @@ def read_statistical(source: RawFile, name: str) -> Sheet:
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, OverflowError) as error:
         raise damaged(error) from None
     source.check_shape(*frame.shape)
-    sheet = typed_sheet(pa.Table.from_pandas(frame, preserve_index=False), f"a {name} file".replace("a SP", "an SP"))
+    sheet = typed_sheet(pa.Table.from_pandas(frame, preserve_index=False), name)
     for j, (header, column) in enumerate(zip(frame.columns, sheet.columns, strict=True)):
         labels = about.variable_value_labels.get(header, {})
         labels = {float(code): text for code, text in labels.items() if not isinstance(code, str)}
