@@ -114,6 +114,15 @@ def test_the_monitor_judges_the_latest_cases_and_outcomes_that_come_late(here, p
     assert "Recall (thin" in (here.root / "reports/monitoring/report.html").read_text()
 
 
+def test_the_terminal_hides_no_old_period_that_has_a_finding(here):
+    serve(here, NEW.assign(lactate=np.nan), days_ago=600)
+    for month in range(14):
+        serve(here, NEW.head(1), days_ago=35 * month)
+    header, oldest, *others = monitored(here)[1].splitlines()
+    assert header.endswith("findings") and "lactate" in oldest
+    assert others[12] == "The report also has 2 earlier periods without a finding."
+
+
 def test_a_replay_gives_training_rows_their_out_of_fold_predictions(here, project):
     outcomes(here, saved(here, serve(here, made_table(), days_ago=0)))
     assert "It trained on 450 cases" in monitored(here, replay="1")[1]

@@ -11,6 +11,7 @@ from ..evaluation.intervals import Estimate
 from ..monitoring.comparison import Comparison, Finding
 from ..monitoring.performance import Outcomes, Validation
 from ..monitoring.periods import Period
+from ..readers.notes import counted
 from . import charts
 from .monitoring_charts import period_panels
 from .render import percent, render
@@ -79,10 +80,12 @@ class Report:
 
 
 def period_lines(report: Report) -> list[str]:
-    """The last periods, for the terminal."""
+    """For the terminal: the last periods, and each earlier one that has a finding."""
     form = "{:<9} {:>7} {:>9}  {:>" + str(len(report.flag)) + "} {:>13} {:>9}  {}"
     lines = [form.format("period", "version", "cases", report.flag, "not assessed", "outcomes", "findings")]
-    for period in report.periods[-PERIODS_PRINTED:]:
+    earlier, last = report.periods[:-PERIODS_PRINTED], report.periods[-PERIODS_PRINTED:]
+    alarming = [period for period in earlier if period.comparison and period.comparison.findings]
+    for period in alarming + last:
         shares, found = ["-", "-"], "too few cases"
         if comparison := period.comparison:
             shares = [percent(share) for share in (report.flagged(comparison), comparison.unanswered)]
@@ -90,4 +93,6 @@ def period_lines(report: Report) -> list[str]:
         lines.append(
             form.format(period.name, period.version, f"{period.rows:,}", *shares, f"{period.labelled:,}", found)
         )
+    if unprinted := len(earlier) - len(alarming):
+        lines.append(f"The report also has {counted(unprinted, 'earlier period')} without a finding.")
     return [line.rstrip() for line in lines]
