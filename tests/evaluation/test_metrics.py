@@ -9,7 +9,8 @@ from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 
 from evenfold.evaluation.curves import THRESHOLDS, Curves
-from evenfold.evaluation.metrics import Performance, mean_cost
+from evenfold.evaluation.metrics import Decisions, Performance, mean_cost
+from evenfold.models.assessment import NOT_ASSESSED
 
 
 @pytest.mark.parametrize("groups", [(60, 10), (60, 25, 12), (8,) * 12])
@@ -43,6 +44,16 @@ def test_the_figures_equal_those_of_the_libraries(make_scored, groups):
         found = performance.numbers()[name]
         assert (list(found.values()) if isinstance(found, dict) else found) == pytest.approx(value), name
     assert (performance.confusion == sk.confusion_matrix(y, said)).all()
+
+
+def test_a_row_that_is_not_assessed_is_a_miss_but_no_false_alarm(make_scored):
+    scored = make_scored()
+    said = np.where(scored.rows % 4, scored.predictions, NOT_ASSESSED)
+    found = Decisions.of(scored, said).numbers()
+    expected = sk.precision_recall_fscore_support(scored.labels, said, labels=range(3), average="micro")[:3]
+    assert [found[f"{name}_micro"] for name in ("precision", "recall", "f1")] == pytest.approx(expected)
+    assert found["mcc"] == pytest.approx(sk.matthews_corrcoef(scored.labels, said))
+    assert found["kappa"] == pytest.approx(sk.cohen_kappa_score(scored.labels, said))
 
 
 def test_the_other_intervals_cover_the_truth_too(make_scored):

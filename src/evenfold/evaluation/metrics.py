@@ -28,7 +28,8 @@ def overall_figures(counts: Counts) -> dict[str, np.ndarray]:
     total = counts.actual.sum(axis=-1, keepdims=True)
     actual, called = counts.actual / total, counts.called / total
     accuracy, chance = (counts.hits / total).sum(axis=-1), (actual * called).sum(axis=-1)
-    spread = (1 - (actual**2).sum(axis=-1)) * (1 - (called**2).sum(axis=-1))
+    assessed = called.sum(axis=-1)  # the other rows are called by a class of their own
+    spread = (1 - (actual**2).sum(axis=-1)) * (1 - (called**2).sum(axis=-1) - (1 - assessed) ** 2)
     present = counts.actual > 0
     figures = {
         "balanced_accuracy": counts.balanced_accuracy,
@@ -39,9 +40,10 @@ def overall_figures(counts: Counts) -> dict[str, np.ndarray]:
         "mcc": ratio(accuracy - chance, np.sqrt(spread.clip(0))),
     }
     by_class = class_figures(counts)
+    micro = {"precision": ratio(accuracy, assessed), "recall": accuracy, "f1": 2 * accuracy / (1 + assessed)}
     for name in ("precision", "recall", "f1"):
         figures[f"{name}_macro"] = counts.mean(by_class[name])
-        figures[f"{name}_micro"] = accuracy  # each mistake is one miss and one false alarm
+        figures[f"{name}_micro"] = micro[name]
         figures[f"{name}_weighted"] = (by_class[name] * actual).sum(axis=-1)
     return figures
 
