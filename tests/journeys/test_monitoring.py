@@ -15,7 +15,7 @@ from evenfold.commands.monitor import monitor
 from evenfold.commands.outcomes import outcomes
 from evenfold.commands.source import Source
 from evenfold.commands.validate import validate
-from evenfold.errors import DataError
+from evenfold.errors import DataError, SettingsError
 from evenfold.monitoring.log import CASES, DAY, Log, LogError
 from evenfold.monitoring.recorder import Recorder
 from evenfold.project import Project
@@ -78,6 +78,12 @@ def test_validation_says_why_it_has_nothing_to_score(here):
 def test_a_file_that_gets_no_answer_at_all_is_a_finding(here):
     result = drift(here, saved(here, NEW.assign(pulse=9000)), here.report("drift.png"))
     assert result.alarm and "DRIFT Not assessed: 100% of the rows" in "\n".join(result.lines)
+
+
+@pytest.mark.parametrize("name", ["drift", "drift.csv"])
+def test_a_plot_must_be_named_as_a_picture(tmp_path, name):
+    with pytest.raises(SettingsError, match=r"ends in \.png"):
+        drift(Project(tmp_path, tmp_path), Source(tmp_path / "new.csv"), tmp_path / name)
 
 
 def serve(here, table, days_ago):

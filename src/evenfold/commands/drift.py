@@ -11,7 +11,7 @@ from ..readers.notes import counted
 from ..report.drift_plot import plot_changes
 from ..tracking.registry import open_registry
 from .comparing import Conclusion, Version, conclusion
-from .output import check_output, writing
+from .output import check_output, check_picture, writing
 from .predict import read_to_score
 from .source import Source
 
@@ -19,6 +19,7 @@ NO_EVIDENCE = "Performance was not checked: the champion's run is lost, so its t
 
 
 def drift(project: Project, source: Source, plot: Path) -> Conclusion:
+    check_picture(plot)
     check_output(source.file, plot, project)
     with open_registry(project) as registry:
         version = Version.load(registry)

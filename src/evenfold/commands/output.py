@@ -18,6 +18,13 @@ from ..readers.joining import TABLE_ENDINGS, files_at
 _NOT_CSV = {*TABLE_ENDINGS, ".gz", ".yaml", ".yml", ".db", ".lock"} - {".csv", ".tsv"}
 
 
+def check_picture(path: Path) -> None:
+    from matplotlib.backend_bases import FigureCanvasBase
+
+    if path.suffix.lower()[1:] not in FigureCanvasBase.get_supported_filetypes():
+        raise SettingsError("--plot needs the name of a picture, one that ends in .png, .svg or .pdf.")
+
+
 def check_output(file: Path, output: Path | None, project: Project | None = None) -> None:
     """Refuse to write over the input, or over or among a project's training tables."""
     if output is None:

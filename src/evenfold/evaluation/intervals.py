@@ -147,8 +147,8 @@ class Bootstrap:
 
 
 def balanced_accuracy_interval(
-    labels: np.ndarray, predictions: np.ndarray, groups: np.ndarray, n_classes: int, draws: int = 1000
+    labels: np.ndarray, predictions: np.ndarray, groups: np.ndarray, n_classes: int, draws: int = 1000, seed: int = 0
 ) -> Estimate:
     """(value, low, high), over the classes that have rows. Classes are codes."""
-    bootstrap = Bootstrap(np.asarray(labels, int), np.asarray(groups), n_classes, draws)
+    bootstrap = Bootstrap(np.asarray(labels, int), np.asarray(groups), n_classes, draws, seed)
     return bootstrap.balanced_accuracy(np.asarray(predictions, int))
