@@ -32,6 +32,12 @@ def test_a_level_of_a_few_people_is_not_named_however_many_rows_they_have(make_s
     assert [level.name for level in break_down(scored, pd.Series(scored.groups).astype(str))] == ["(all others)"]
 
 
+def test_long_codes_keep_all_their_digits(make_scored):
+    scored = make_scored()
+    levels = break_down(scored, pd.Series(10_000_001.0 + scored.groups % 2))
+    assert {level.name for level in levels} == {"10000001", "10000002"}
+
+
 def test_a_level_without_some_class_says_so(make_scored):
     scored = make_scored()
     found = {level.name: level for level in break_down(scored, pd.Series(scored.labels == 0))}

@@ -115,8 +115,7 @@ def unseen_rows(version: Version, table: Table, new_subjects: bool) -> tuple[np.
 
 def _subgroups(project: Project, table: Table) -> dict[str, pd.Series]:
     """The site, and those of `evaluate.subgroups` that the table has."""
-    columns = {**dict(table.extras.items()), **dict(table.features.items())}
-    found = {name: columns[name] for name in project.settings.evaluate.subgroups if name in columns}
+    found = {name: cells for name in project.settings.evaluate.subgroups if (cells := table.column(name)) is not None}
     return found if table.site is None else found | {str(table.site.name): table.site}
 
 

@@ -60,3 +60,7 @@ def respelt(levels: pd.Categorical, spellings: dict[str, str]) -> pd.Categorical
         return levels
     categories = pd.Categorical(pd.array([spellings.get(level, level) for level in levels.categories], dtype="str"))
     return categories.take(levels.codes, allow_fill=True)
+
+
+def in_one_spelling(levels: pd.Categorical) -> pd.Categorical:
+    return respelt(levels, case_slips(levels))

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from ..data.cells import level_of
+
 FEWEST_ROWS, FEWEST_GROUPS = 10, 5
 # Where no column names the groups, one person's many rows look like many people. A rare level may be a name.
 SMALLEST_LEVEL = 0.02
@@ -18,6 +20,6 @@ def nameable_levels(column: pd.Series, groups: np.ndarray, most: int) -> dict[st
     codes, levels = pd.factorize(column)
     counts = np.bincount(codes[codes >= 0], minlength=len(levels))
     commonest = [code for code in np.argsort(-counts, kind="stable") if counts[code] >= SMALLEST_LEVEL * len(codes)]
-    names = levels.map("{:g}".format) if levels.dtype.kind == "f" else levels
+    names = [*map(level_of, levels.to_numpy())] if levels.dtype.kind == "f" else levels
     masks = ((str(names[code]), codes == code) for code in commonest[:most])
     return {name: mask for name, mask in masks if large_enough(groups[mask])}

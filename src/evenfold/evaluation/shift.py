@@ -49,12 +49,7 @@ class Shifted:
 
 
 def _period(times: pd.Series) -> str:
-    ends = [times.min(), times.max()]
-    form = (
-        "{:g}"
-        if times.dtype.kind != "M"
-        else "{:%Y-%m-%d}"
-        if (times == times.dt.normalize()).all()
-        else "{:%Y-%m-%d %H.%M}"
-    )
-    return " to ".join(dict.fromkeys(map(form.format, ends)))
+    form = ".15g"
+    if times.dtype.kind == "M":
+        form = "%Y-%m-%d" if (times == times.dt.normalize()).all() else "%Y-%m-%d %H.%M"
+    return " to ".join(dict.fromkeys(format(end, form) for end in (times.min(), times.max())))

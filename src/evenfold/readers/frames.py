@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ..data.cells import check_columns, level_of, number_of
 from ..data.contract import Contract
-from ..data.letter_case import case_slips, respelt
+from ..data.letter_case import in_one_spelling
 from ..errors import DataError
 from .columns.features import locate_features
 from .columns.labels import read_labels
@@ -67,7 +67,7 @@ def features_of(frame: pd.DataFrame, contract: Contract) -> pd.DataFrame:
     }
     columns = check_columns(contract, cells).or_refuse()
     levels = {name: pd.Categorical(of) for name, of in columns.items() if of.dtype == object}
-    return pd.DataFrame(columns | {name: respelt(of, case_slips(of)) for name, of in levels.items()})
+    return pd.DataFrame(columns | {name: in_one_spelling(of) for name, of in levels.items()})
 
 
 def cells_of(frame: pd.DataFrame, contract: Contract) -> dict[str, pd.Series]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.contract import Contract
-from ..data.letter_case import case_slips, loosely, respelt
+from ..data.letter_case import in_one_spelling, loosely
 from ..errors import DataError
 from .table import Table
 
@@ -36,7 +36,7 @@ def join_tables(parts: Mapping[str, Table], contract: Contract) -> Table:
         return tables[0]
     features = pd.concat([table.features for table in tables], ignore_index=True)
     for name in (feature.name for feature in contract.features if feature.kind == "category"):
-        features[name] = _in_one_spelling(features[name])
+        features[name] = in_one_spelling(pd.Categorical(features[name].astype("str")))
     grouped = {table.group is not None: name for name, table in parts.items()}
     if len(grouped) > 1:
         raise DataError(
@@ -48,7 +48,7 @@ def join_tables(parts: Mapping[str, Table], contract: Contract) -> Table:
         first_spelling: dict[str, str] = {}
         group = group.map({name: first_spelling.setdefault(loosely(name), name) for name in group.unique()})
     if site is not None:
-        site = pd.Series(_in_one_spelling(site), dtype="str", name=site.name)
+        site = pd.Series(in_one_spelling(pd.Categorical(site)), dtype="str", name=site.name)
     extras = pd.concat([table.extras.astype("str") for table in tables], ignore_index=True)
     ids = list(dict.fromkeys(name for table in tables for name in table.ids))
     rows = np.concatenate([table.rows + start for table, start in zip(tables, row_offsets(tables), strict=True)])
@@ -57,11 +57,6 @@ def join_tables(parts: Mapping[str, Table], contract: Contract) -> Table:
 
 def row_offsets(tables: list[Table]) -> list[int]:
     return np.cumsum([0, *(table.rows[-1] for table in tables[:-1])]).tolist()
-
-
-def _in_one_spelling(cells: pd.Series) -> pd.Categorical:
-    levels = pd.Categorical(cells.astype("str"))
-    return respelt(levels, case_slips(levels))
 
 
 def _stacked(tables: list[Table], role: str) -> pd.Series | None:

@@ -11,13 +11,15 @@ import pyarrow as pa
 
 from ..data.cells import NO_VALUES, Problems, listed
 from ..data.contract import Contract, Group
+from ..data.letter_case import in_one_spelling
+from ..data.numerals import read_numbers
 from ..errors import DataError
 from .columns.features import FeatureReader, locate_features
 from .columns.labels import read_groups, read_labels, too_few_classes
 from .columns.name_patterns import is_index_name, is_subject_name
 from .columns.names import GROUP, LABEL, ColumnFinder, key, spellings
 from .columns.time_and_site import read_sites, read_times
-from .columns.values import only_column
+from .columns.values import levels_of, only_column
 from .layout.header import read_raw_table
 from .limits import DEFAULT_LIMITS, Limits
 from .notes import Note, counted, numbered, sentences
@@ -55,6 +57,20 @@ class Table:
     def account(self) -> list[str]:
         """The notes as the terminal shows them. They quote cells."""
         return sentences(self.notes)
+
+    def column(self, name: str) -> pd.Series | None:
+        """A feature, the site, or any other column: as numbers if it holds only those, and else as levels."""
+        if name in self.features:
+            return self.features[name]
+        if self.site is not None and name == self.site.name:
+            return self.site
+        if name not in self.extras:
+            return None
+        cells = pa.table(self.extras[[name]]).column(0)
+        cells = cells.cast(pa.string()) if cells.type == pa.large_string() else cells
+        if not (numbers := read_numbers(cells, ",", guess=True)).faults:
+            return pd.Series(numbers.values, name=name)
+        return pd.Series(in_one_spelling(levels_of(cells)[0]), dtype="str", name=name)
 
 
 def read_table(

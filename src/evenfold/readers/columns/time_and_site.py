@@ -6,7 +6,7 @@ import pandas as pd
 from ...data.cells import level_of, shown
 from ...data.contract import Site, Time
 from ...data.dates import DateOrder
-from ...data.letter_case import case_slips, respelt
+from ...data.letter_case import in_one_spelling
 from ...data.numerals import read_numbers
 from ..raw_table import RawTable
 from .values import dates_of, levels_of
@@ -37,4 +37,4 @@ def read_sites(raw: RawTable, j: int, site: Site) -> pd.Series | None:
     levels, _ = levels_of(raw.labelled(j))
     if (blank := levels.isna()).any():
         raw.note("unknown", raw.names[j], rows=raw.rows[blank], detail="site")
-    return None if blank.all() else pd.Series(respelt(levels, case_slips(levels)), dtype="str", name=site.column)
+    return None if blank.all() else pd.Series(in_one_spelling(levels), dtype="str", name=site.column)
