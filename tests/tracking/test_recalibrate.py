@@ -49,7 +49,7 @@ def test_a_recalibrated_version_recovers_states_what_holds_and_is_not_undone(her
     ("table", "words"),
     [
         (elsewhere(1, 500).drop(columns="state"), "needs the true classes"),
-        (elsewhere(1, 500).head(100), "unwell has 4"),
+        (elsewhere(1, 500).head(100), "'unwell' has 4"),
         (made_table(), "No row is left"),
     ],
 )

@@ -73,6 +73,8 @@ def describe_new_table(source: Source, contract_name: str | None, **roles: Any) 
             source.file, sheet=source.sheet, encoding=source.encoding, traces=bool(source.traces), **roles
         )
         name, text = source.file.name.partition(".")[0], contract.to_yaml()
+    elif not contract_name:
+        raise SettingsError("Name the column to predict with --target COLUMN. For a CTG file, give --contract ctg.")
     else:
         raise SettingsError("Give either --target COLUMN, with the options that name other roles, or --contract alone.")
     table = source.read(contract)

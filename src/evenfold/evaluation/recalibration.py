@@ -41,7 +41,7 @@ class Recalibration:
         classes, everything = model.contract.classes, np.arange(len(labels))
         for label, name in enumerate(classes):
             if (count := len(np.unique(groups[labels == label]))) < FOLDS:
-                raise DataError(f"Recalibration needs {FOLDS} subjects or more in each class, and {name} has {count}.")
+                raise DataError(f"Recalibration needs {FOLDS} subjects in each class. The class {name!r} has {count}.")
         columns = check_columns(model.contract, dict(features.items())).or_refuse()
 
         def part(rows: np.ndarray) -> dict[str, np.ndarray]:

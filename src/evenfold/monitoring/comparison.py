@@ -7,9 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from ..data.cells import listed
 from ..errors import DataError
-from ..search.scorers import Scorer
 from .drift import SMALLEST_CHANGE, Change, answer_changes, feature_changes
 from .performance import Gap, Outcomes
 from .rows import Rows
@@ -92,11 +90,7 @@ class Comparison:
 def performance_findings(outcomes: Outcomes | None) -> Iterator[Finding]:
     if outcomes is None:
         return
-    if outcomes.score and outcomes.score.worse:
-        yield Finding("performance", outcomes.scorer.title, _score_line(outcomes.scorer, outcomes.score))
-    for name, gap in outcomes.recall.items():
-        if gap.worse:
-            yield Finding("performance", f"recall of {name}", f"Recall of {name}: {_caught(gap)}.")
+    yield from (Finding("performance", subject, text) for subject, gap, text in _figures(outcomes) if gap.worse)
     for name, gap in outcomes.risk.items():
         if gap.worse:
             text = f"Calibration of {name}: the mean risk is {_percent(gap.stated)}, but it occurs in "
@@ -104,22 +98,19 @@ def performance_findings(outcomes: Outcomes | None) -> Iterator[Finding]:
 
 
 def outcome_lines(outcomes: Outcomes | None) -> list[str]:
-    """The figures, whether or not they are findings: a small sample can be poor without proving it."""
-    if outcomes is None:
-        return []
-    recalls = (f"{name} {_caught(gap)}" for name, gap in outcomes.recall.items())
-    score = [_score_line(outcomes.scorer, outcomes.score)] if outcomes.score and not outcomes.score.worse else []
-    return [*score, f"Recall: {listed(recalls)}."]
+    """The figures that are no findings: a small sample can be poor without proving it."""
+    return [text for _, gap, text in _figures(outcomes) if not gap.worse] if outcomes else []
 
 
-def _caught(gap: Gap) -> str:
-    shares = f"{_percent(gap.now.value)}; stated {_percent(gap.stated)}"
-    return f"{round(gap.now.value * gap.rows):,} of {gap.rows:,} ({shares})"
-
-
-def _score_line(scorer: Scorer, score: Gap) -> str:
-    value, low, high = score.now
-    return f"{scorer.heading}: {value:.3f} ({low:.3f} to {high:.3f}), against a stated {score.stated:.3f}."
+def _figures(outcomes: Outcomes) -> Iterator[tuple[str, Gap, str]]:
+    """The score and each class's recall, by subject and in a sentence."""
+    if gap := outcomes.score:
+        now = "{:.3f} ({:.3f} to {:.3f})".format(*gap.now)
+        yield outcomes.scorer.title, gap, f"{outcomes.scorer.heading}: {now}, against a stated {gap.stated:.3f}."
+    for name, gap in outcomes.recall.items():
+        found = f"{round(gap.now.value * gap.rows):,} of {gap.rows:,}"
+        shares = f"{_percent(gap.now.value)}; stated {_percent(gap.stated)}"
+        yield f"recall of {name}", gap, f"Recall of {name}: {found} ({shares})."
 
 
 def _in_words(change: Change) -> str:
