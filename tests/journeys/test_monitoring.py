@@ -75,9 +75,14 @@ def test_validation_says_why_it_has_nothing_to_score(here):
     assert "On 200 rows" in validated(here, namesakes, new_subjects=True)[1]
 
 
-def test_a_file_that_gets_no_answer_at_all_is_a_finding(here):
-    result = drift(here, saved(here, NEW.assign(pulse=9000)), here.report("drift.png"))
-    assert result.alarm and "DRIFT Not assessed: 100% of the rows" in "\n".join(result.lines)
+def test_drift_finds_worse_answers_and_no_answers_and_scores_training_rows_out_of_fold(here, project):
+    def drifted(table):
+        return "\n".join(drift(here, saved(here, table), here.report("drift.png")).lines)
+
+    assert "DRIFT Balanced accuracy" in drifted(NEW.assign(state=np.roll(NEW["state"], 5)))
+    assert "DRIFT Not assessed: 100% of the rows" in drifted(NEW.assign(pulse=9000))
+    stated = project.json("reports/metrics.json")["balanced_accuracy"]
+    assert f"Balanced accuracy: {stated:.3f}" in drifted(made_table())
 
 
 @pytest.mark.parametrize("name", ["drift", "drift.csv"])

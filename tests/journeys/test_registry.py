@@ -35,13 +35,6 @@ def test_a_week_of_retraining(project):
     assert [line.split()[0] for line in listing.splitlines()[-5:]] == ["gate:", "promote:", "gate:", *["rollback:"] * 2]
 
 
-def test_a_model_below_a_floor_waits_until_the_floor_is_lowered(project):
-    project.set({"register.name": "strict.v2", "register.recall_floor": {"unwell": 1.0}})
-    assert "below the floor of 1" in project.stage("register")
-    assert "has no champion" in project.evenfold("predict", "data/raw/visits.csv", status=1)
-    assert "Version 1 was promoted" in project.set({"register.recall_floor": {"unwell": 0.3}}).stage("register")
-
-
 def test_experiments_are_logged_at_home_and_leave_the_champion(project):
     project.env = {f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
     project.call("git", "add", "--all")
@@ -75,25 +68,3 @@ def test_an_old_version_keeps_its_answers_when_the_code_changes(project, tmp_pat
     project.env = {"PYTHONPATH": str(changed.parent)}
     assert str(changed) in project.call("python", "-c", "import evenfold; print(evenfold.__file__)")
     assert project.evenfold("predict", "data/raw/visits.csv") == before
-
-
-def test_a_damaged_champion_can_be_replaced_but_not_brought_back(project):
-    next(project.path.glob("mlruns/**/model.pkl")).write_bytes(b"damaged")
-    assert "cannot be compared with the champion" in project.set(WEAK).evenfold("run")
-    project.evenfold("promote", 2)
-    assert "Version 1 has a damaged or missing model.pkl" in project.evenfold("rollback", status=1)
-    assert champion_of(project) == 2
-
-
-def test_a_replaced_version_does_not_come_back_once_it_is_deleted(project):
-    project.set(WEAK).evenfold("run")
-    project.evenfold("promote", 2)
-    registry_of(project).delete_model_version("visits", "1")
-    assert "Version 3 was not promoted. It answers as version 1 does" in project.set(STRONG).evenfold("run")
-
-
-def test_a_move_made_in_mlflow_itself_is_not_undone(project):
-    client = registry_of(project)
-    client.set_registered_model_alias("visits", "champion", client.create_model_version("visits", "elsewhere").version)
-    assert "The champion is version 2" in project.stage("register")
-    assert "Version 1 is now the champion" in project.evenfold("rollback")

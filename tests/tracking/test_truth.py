@@ -11,6 +11,8 @@ from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
 from support import made_table, registry_of
 
 from evenfold.commands import versions
+from evenfold.commands.predict import predict
+from evenfold.commands.source import Source
 from evenfold.errors import RegistryError
 from evenfold.tracking.lineage import commit_of, git_tags
 from evenfold.tracking.publishing import log_assessment
@@ -103,6 +105,45 @@ def test_a_challenger_is_judged_again_once_the_champions_files_are_back(here, tm
     assert "cannot be compared with the champion" in here.retrain(**WEAK)
     shutil.copy(tmp_path / "backup", evidence)
     assert "On the same 450 rows" in here.stages("register")
+
+
+def champion(here):
+    with here.registry() as registry:
+        return registry.champion()
+
+
+def test_a_model_below_a_floor_waits_until_the_floor_is_lowered(here):
+    assert "below the floor of 1" in here.stages(
+        "register", register__name="strict.v2", register__recall_floor={"unwell": 1.0}
+    )
+    with pytest.raises(RegistryError, match="has no champion"):
+        predict(here.project, Source(here.path / "data/raw/visits.csv"), None, None)
+    assert "Version 1 was promoted" in here.stages("register", register__recall_floor={"unwell": 0.3})
+
+
+def test_a_damaged_champion_can_be_replaced_but_not_brought_back(here):
+    next(here.path.glob("mlruns/**/model.pkl")).write_bytes(b"damaged")
+    assert "cannot be compared with the champion" in here.retrain(**WEAK)
+    versions.promote(here.project, "2")
+    with pytest.raises(RegistryError, match=r"Version 1 has a damaged or missing model\.pkl"):
+        versions.rollback(here.project)
+    assert champion(here) == "2"
+
+
+def test_a_replaced_version_does_not_come_back_once_it_is_deleted(here):
+    settings = (here.path / "params.yaml").read_text()
+    here.retrain(**WEAK)
+    versions.promote(here.project, "2")
+    registry_of(here.folder).delete_model_version("visits", "1")
+    (here.path / "params.yaml").write_text(settings)
+    assert "Version 3 was not promoted. It answers as version 1 does" in here.stages("tune", "evaluate", "register")
+
+
+def test_a_move_made_in_mlflow_itself_is_not_undone(here):
+    client = registry_of(here.folder)
+    client.set_registered_model_alias("visits", "champion", client.create_model_version("visits", "elsewhere").version)
+    assert "The champion is version 2" in here.stages("register")
+    assert "Version 1 is now the champion" in versions.rollback(here.project)
 
 
 def test_a_version_leads_to_its_data_its_commit_and_its_validation(here):
