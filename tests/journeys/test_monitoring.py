@@ -122,6 +122,8 @@ def test_the_monitor_judges_the_latest_cases_and_outcomes_that_come_late(here, p
     outcomes(here, saved(here, earlier.assign(state=np.roll(earlier["state"], 5))))
     alarm, said = monitored(here)
     assert alarm and "Earlier cases with new outcomes. Recall of critical" in said
+    serve(here, made_table(7, 60, 800).assign(lactate=np.nan), days_ago=1)
+    assert (said := monitored(here)[1]).index("Earlier cases") < said.index("FINDING lactate")
     assert "Recall (thin" in (here.root / "reports/monitoring/report.html").read_text()
 
 

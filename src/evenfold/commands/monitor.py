@@ -10,7 +10,6 @@ import pandas as pd
 
 from ..errors import DataError, RegistryError
 from ..evaluation.comparisons import difference
-from ..evaluation.intervals import Estimate
 from ..monitoring.cases import Cases
 from ..monitoring.comparison import Finding, performance_findings
 from ..monitoring.log import CASES, Log, LogError
@@ -78,9 +77,8 @@ def monitor(project: Project, unit: Unit, since: datetime | None, replay: str | 
         version, report = _served(project, cases, unit, since)
         if champion and champion != version.model.version:
             report.notes.append(f"The champion is now version {champion}, which did not answer the last logged case.")
-    path = save_report(
-        project, "monitoring", version, report, {"by": unit, "cases": report.span, "replay": bool(replay)}
-    )
+    params = {"by": unit, "cases": report.span, "replay": bool(replay)}
+    path = save_report(project, "monitoring", version, report, params)
     found = counted(len(report.findings), "finding") if report.findings else "No finding"
     verdict = f"{found} in {counted(report.comparison.rows, 'case')} of {report.span}, for {version}."
     return conclusion(report, period_lines(report), "FINDING", f"{verdict} Report: {path}")
@@ -107,7 +105,7 @@ def _served(project: Project, cases: Cases, unit: Unit, since: datetime | None) 
     found = [f._replace(text=f"Earlier cases with new outcomes. {f.text}") for f in performance_findings(late)]
     if late is None and report.comparison.outcomes is None:
         notes.append("Performance was not checked: these cases have no outcomes. `evenfold outcomes` attaches them.")
-    return logged.version, replace(report, findings=report.findings + found, notes=notes, periods=periods, late=late)
+    return logged.version, replace(report, findings=found + report.findings, notes=notes, periods=periods, late=late)
 
 
 def _logged(project: Project, cases: Cases, number: str) -> Logged:
@@ -130,12 +128,10 @@ def _replayed(project: Project, logged: Logged, unit: Unit, since: datetime | No
     served = pd.Index(rows.reference.classes).get_indexer(logged.cases.answers["prediction"].to_pandas())
     differing = np.mean((served != rows.predictions)[window])
     report.notes.append(f"Its class differs from the one that was served in {differing:.1%} of the cases.")
-    gap: Estimate | None = None
+    gap = None
     if (paired := window & (rows.labels >= 0)).any():
         gap = difference(rows.where(paired).scored.bootstrap, rows.predictions[paired], served[paired])
-        text = (
-            f"Balanced accuracy less that of the served answers: {gap.value:+.3f} ({gap.low:+.3f} to {gap.high:+.3f})."
-        )
+        text = "Balanced accuracy less that of the served answers: {:+.3f} ({:+.3f} to {:+.3f}).".format(*gap)
         if gap.high < 0:
             report.findings.insert(0, Finding("performance", "worse than served", text))
         else:
