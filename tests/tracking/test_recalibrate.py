@@ -62,3 +62,4 @@ def test_labels_that_say_nothing_are_not_promoted(here):
     table = made_table(1, patients=100, first=500)
     table["state"] = np.repeat(np.random.default_rng(0).permutation(table["state"][::5]), 5)
     assert "Version 2 was not promoted" in recalibrated(here, table)
+    assert "No finding" not in (here.path / "reports/recalibration/report.html").read_text()
