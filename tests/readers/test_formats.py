@@ -67,7 +67,7 @@ def test_arff():
 def test_a_column_outside_the_contract_gives_numbers_or_levels_in_any_format(tmp_path, save):
     save(FRAME.assign(age=[31, None, 7], bed=[1, 2, 3], sex=["male", "Male ", "male"], flag=True), tmp_path / "table")
     table = read_table(tmp_path / "table", SMALL)
-    assert table.column("age").fillna(0).tolist() == [31, 0, 7] and table.column("bed").tolist() == [1, 2, 3]
+    assert table.column("age").fillna(0).tolist() == [31, 0, 7] and table.column("Bed").tolist() == [1, 2, 3]
     assert table.column("sex").tolist() == ["male"] * 3 and table.column("flag").tolist() == ["true"] * 3
     assert table.column("town").equals(table.features["town"]) and table.column("absent") is None
 

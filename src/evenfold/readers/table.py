@@ -64,9 +64,9 @@ class Table:
             return self.features[name]
         if self.site is not None and name == self.site.name:
             return self.site
-        if name not in self.extras:
+        if not (found := [other for other in (name, *self.extras) if other in self.extras and key(other) == key(name)]):
             return None
-        cells = pa.table(self.extras[[name]]).column(0)
+        cells = pa.table(self.extras[found[:1]]).column(0)
         cells = cells.cast(pa.string()) if cells.type == pa.large_string() else cells
         if not (numbers := read_numbers(cells, ",", guess=True)).faults:
             return pd.Series(numbers.values, name=name)
