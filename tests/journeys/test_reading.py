@@ -1,9 +1,12 @@
-"""Ingest on several files, in the stage's own process."""
+"""Reading several files for ingest, and a table with its traces, in this process."""
 
 import pandas as pd
 import pytest
+from made_traces import made_trace, write_trace
 from support import CLASSES, made_table
 
+from evenfold.commands.source import Source
+from evenfold.commands.traces import read_with_traces
 from evenfold.data.contract import Contract
 from evenfold.errors import DataError, SettingsError
 from evenfold.files import read_json
@@ -62,6 +65,14 @@ def test_columns_to_compare_with_are_numbers_where_they_can_be(ingested):
     ingested("months", "evaluate: {compare: [age, seen]}")
     side = pd.read_parquet("work/account/subgroups.parquet")
     assert (side.age.dropna().tolist(), side.seen[0]) == (JANUARY.age.tolist(), "2021-01-15")
+
+
+def test_a_table_that_points_at_traces_is_read_in_the_stated_encoding(tmp_path):
+    write_trace(made_trace(), tmp_path / "traces" / "Łódź.csv")
+    (tmp_path / "windows.csv").write_text("record\nŁódź\n", encoding="cp852")
+    contract = Contract(label=CONTRACT.label, features=[{"name": "rate_mean", "measured": True}])
+    source = Source(tmp_path / "windows.csv", encoding="cp852", traces=tmp_path / "traces")
+    assert read_with_traces(source, contract, "evenfold").features["rate_mean"][0] == pytest.approx(140, abs=1)
 
 
 def test_refusals_name_the_file(ingested):
