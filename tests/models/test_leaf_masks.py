@@ -34,3 +34,12 @@ def test_other_models_are_left_to_lightgbm(params):
     booster = LightGBM(0, 5, min_child_samples=1, **params).fit(X, np.digitize(signal % 0.2, [0.1]), LEVELS)
     assert LeafMasks.of(booster.model.dump_model()) is None
     np.testing.assert_allclose(booster.predict_proba(X)[:, 1], booster.model.predict(X, num_threads=1))
+
+
+@pytest.mark.parametrize("least_gain", [0, 1e9], ids=["all its trees", "stopped at once"])
+def test_large_trees_score_many_rows_as_they_score_one(least_gain):
+    X, signal = made(0, [0])
+    params = {"num_leaves": 200, "min_child_samples": 1, "min_gain_to_split": least_gain}
+    booster = LightGBM(0, 11, **params).fit(X, np.digitize(signal, [1, 2]), LEVELS)
+    np.testing.assert_allclose(booster.predict_proba(X), booster.model.predict(X, num_threads=1))
+    np.testing.assert_allclose(booster.predict_proba(X)[:1], booster.predict_proba(X[:1]))

@@ -15,6 +15,9 @@ from ..leaf_masks import MOST_LEAVES, LeafMasks
 from .family import Family, Range, starts
 
 MANY_ROWS = 200
+# LightGBM takes each row through all its trees. Many rows go three times as fast through a few trees at a time, which
+# stay in the processor's cache.
+LEAVES_AT_ONCE = 2000
 # A category is split into one level and the rest. Splits into two sets of levels overfit where there are many.
 ONE_LEVEL_AT_A_TIME = {"max_cat_to_onehot": 1000}
 # The bins of all columns together, and the rows for each bin at which bins cost little beside the rows.
@@ -61,7 +64,12 @@ class LightGBM(Booster):
         return self
 
     def margins(self, X: np.ndarray, start: int, stop: int) -> np.ndarray:
-        return self.model.predict(X, start, stop - start, raw_score=True, num_threads=1)
+        leaves = self.params.get("num_leaves", 31) * self.model.num_model_per_iteration()
+        step = 1 + LEAVES_AT_ONCE // leaves if len(X) >= MANY_ROWS else stop
+        return sum(
+            self.model.predict(X, first, min(step, stop - first), raw_score=True, num_threads=1)
+            for first in range(start, stop, step)
+        )
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         return softmax(self._masks.margins(X)) if len(X) >= MANY_ROWS and self._masks else super().predict_proba(X)
