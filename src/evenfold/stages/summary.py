@@ -27,9 +27,13 @@ def summary(challenger: Challenger, name: str, standing: str, reign: str | None,
         f"Report: in the run {experiment}, under `evenfold ui`" if experiment else "Report: reports/report.html",
     ]
     if reign:
-        serve = f"mlflow models serve -m models:/{name}@champion --env-manager local"
-        lines.append("Serve the champion with its page by `evenfold serve`, or with MLflow:")
-        lines.append(f"  {_activation()}export MLFLOW_DISABLE_TELEMETRY=true\n  {serve}")
+        lines += [
+            "Serve the champion, with its page:",
+            f"  {_activation()}evenfold serve",
+            "Or with MLflow's server:",
+            "  export MLFLOW_DISABLE_TELEMETRY=true",
+            f"  mlflow models serve -m models:/{name}@champion --env-manager local",
+        ]
     return "".join(f"\n{line}" for line in [*lines, challenger.account.get("advice")] if line)
 
 
@@ -45,7 +49,7 @@ def score_lines(metrics: Mapping[str, Any]) -> list[str]:
 
 
 def _activation() -> str:
-    """MLflow starts its server from PATH, so the environment must be active."""
+    """Both commands are looked for on PATH, and `make run` does not activate the environment."""
     script = Path(sys.executable).with_name("activate")
     if os.environ.get("VIRTUAL_ENV") == sys.prefix or not script.exists():
         return ""
