@@ -4,17 +4,19 @@ import json
 import re
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from evenfold.data.contract import Contract
 from evenfold.models import storage
+from evenfold.models.decision import DecisionRule
 
 WELL = {"pulse": 68, "pressure": 120, "lactate": 2, "age": 50, "ward": "east"}
 ROWS = pd.DataFrame([WELL, WELL | {"pulse": 900}, WELL | {"age": 85}, WELL | {"pulse": 103, "pressure": 101}])
 RULE = {"when": "age > 80", "at_least": "unwell", "reason": "Older than 80"}
-RULED, UNORDERED, UNGUARDED = "234"
+RULED, UNORDERED, UNGUARDED, LENIENT = "2345"
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +36,7 @@ def logging(trained, tmp_path_factory, serving, add_versions):
         version({"meanings": {"unwell": "Not critical."}}, [RULE]),
         version({"ordered": False}),
         version({}, domain=None),
+        version({}, rule=DecisionRule(np.tile([0.0, 1, 1], (3, 1)), "costs")),  # always picks the least urgent class
     )
     with serving(project, "--log") as server:
         yield server
@@ -103,6 +106,14 @@ def test_a_model_without_safeguards_is_served_but_never_looks_safe(logging, tab)
     (answer,) = logging.client.post("/invocations", json={"inputs": WELL}).json()["predictions"]
     assert answer["prediction"] == "well" and "status" not in answer
     assert 'status="unguarded"' in logging.client.get("/metrics").text
+
+
+def test_the_least_urgent_class_is_green_only_where_it_is_likelier_than_not(logging, tab):
+    list_rows(tab, logging, LENIENT, ROWS.iloc[[0, 3]])
+    expect(tab.locator("#rows td.class")).to_have_text(["well", "well"])
+    expect(tab.locator("#rows .badge")).to_have_class(["badge plain", "badge low"])
+    tab.get_by_role("button", name="Row 3").click()
+    expect(tab.locator(".verdict.plain")).to_contain_text("more likely to be in a more urgent class")
 
 
 def test_cases_are_logged_once_from_every_route_and_the_page_says_so(logging, tab):

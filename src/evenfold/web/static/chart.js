@@ -1,6 +1,6 @@
 // CTG paper: 1 cm a minute, 20 bpm a centimetre. uPlot draws a stretch of it, with all heights in centimetres.
 
-import { NOT_ASSESSED, urgency } from "./classes.js";
+import { NOT_ASSESSED, toneOf } from "./classes.js";
 
 export const CM = 96 / 2.54;
 export const MARGIN = 34;
@@ -45,11 +45,12 @@ export function seriesOf({ fhr, ignored, uc, baseline, rate, start }) {
 }
 
 /** Runs of moments with one class. Each moment stands for the time since the one before. */
-export function classSpans({ moments }) {
+export function classSpans(model, { moments }) {
   const spans = [];
-  moments.forEach(({ time, prediction }, at) => {
-    if (at && spans.at(-1).prediction === prediction) spans.at(-1).end = time;
-    else spans.push({ prediction, start: at ? moments[at - 1].time : time - 60, end: time });
+  moments.forEach((moment, at) => {
+    const [{ time, prediction }, tone, last] = [moment, toneOf(model, moment), spans.at(-1)];
+    if (last?.tone === tone && last.prediction === prediction) last.end = time;
+    else spans.push({ prediction, tone, start: at ? moments[at - 1].time : time - 60, end: time });
   });
   return spans;
 }
@@ -60,7 +61,7 @@ export function newChart(holder, { model, strip, series, width, zoom = 1, chosen
   const axis = { font: `${11 * zoom}px sans-serif`, stroke: colour("quiet"), ticks: { show: false }, gap: 4 * zoom };
   const grid = { stroke: colour("paper-grid"), width: zoom };
   const line = (name, thickness, dash) => ({ stroke: colour(name), width: thickness * zoom, dash, pxAlign: 0, points: { show: false } });
-  const spans = classSpans(strip);
+  const spans = classSpans(model, strip);
   const options = {
     width: width * zoom,
     height: (TOP * CM + AXIS) * zoom,
@@ -81,7 +82,7 @@ export function newChart(holder, { model, strip, series, width, zoom = 1, chosen
     ],
     hooks: {
       drawClear: [(chart) => paint(chart, zoom, (pen) => shade(pen, strip, colour))],
-      draw: [(chart) => paint(chart, zoom, (pen) => annotate(pen, model, strip, spans, chosen(), colour))],
+      draw: [(chart) => paint(chart, zoom, (pen) => annotate(pen, strip, spans, chosen(), colour))],
     },
   };
   return new uPlot(options, series, holder);
@@ -125,15 +126,14 @@ function shade(pen, strip, colour) {
   for (const event of strip.events) pen.box(event, event.kind === "contraction" ? WOMB : HEART, colour(event.kind));
 }
 
-function annotate(pen, model, strip, spans, chosen, colour) {
+function annotate(pen, strip, spans, chosen, colour) {
   strip.events.filter((event) => event.label).forEach((event, at, all) => {
     const room = (all[at + 1]?.start ?? event.end + 120) - event.end;
     pen.label(event, HEART.bottom - 0.25, colour("ink"), [event.label, event.label[0]], room);
   });
   for (const span of spans) {
-    const kind = urgency(model, span.prediction);
-    pen.box(span, CLASS, colour(kind));
-    const texts = [`${LETTERS[kind]} ${span.prediction ?? NOT_ASSESSED}`, LETTERS[kind]];
+    pen.box(span, CLASS, colour(span.tone));
+    const texts = [`${LETTERS[span.tone]} ${span.prediction ?? NOT_ASSESSED}`, LETTERS[span.tone]];
     pen.label(span, (CLASS.bottom + CLASS.top) / 2, "#fff", texts);
   }
   if (chosen !== null) pen.box({ start: chosen - 2, end: chosen }, { bottom: 0, top: TOP }, colour("accent"));

@@ -3,6 +3,7 @@
 import { el, listed, own } from "./dom.js";
 
 export const NOT_ASSESSED = "Not assessed";
+export const DOUBTFUL = "It is more likely to be in a more urgent class.";
 /** A class with this risk or more is never shown as ruled out, whichever release the model is from. */
 const NOTABLE_RISK = 0.1;
 
@@ -15,21 +16,34 @@ export function urgency(model, name) {
   return rank === model.classes.length - 1 ? "high" : "middle";
 }
 
+/** In the order of the classes. A row of a file has them as a list already. */
+const risksOf = (model, answer) => answer.risks ?? model.classes.map((name) => answer[`probability_${name}`]);
+
+/** A least urgent class that is uncommon can be picked at a low risk. It reassures only if it is likelier than not. */
+export const isDoubtful = (model, answer) =>
+  urgency(model, answer.prediction) === "low" && risksOf(model, answer)[0] <= 0.5;
+
+export const toneOf = (model, answer) => (isDoubtful(model, answer) ? "plain" : urgency(model, answer.prediction));
+
 /** A class's name, after a shape that tells its urgency without the colour. */
-export const badge = (model, name) => el("span", { class: `badge ${urgency(model, name)}` }, name ?? NOT_ASSESSED);
+export const badge = (model, name, tone = urgency(model, name)) =>
+  el("span", { class: `badge ${tone}` }, name ?? NOT_ASSESSED);
+
+export const badgeOf = (model, answer) => badge(model, answer.prediction, toneOf(model, answer));
 
 export const meaningOf = (model, name) => own(model.contract.label.meanings ?? {}, name);
 
 /** For a line that is read at a glance, where a milder class would only take the edge off a flag. */
 export function worseNote(model, answer) {
+  if (isDoubtful(model, answer)) return DOUBTFUL;
   const isWorse = (name) => model.classes.indexOf(name) > model.classes.indexOf(answer.prediction);
   const worse = alsoPossible(model, answer).filter((name) => isWorse(name) || !model.contract.label.ordered);
   return worse.length ? `${listed(worse)} cannot be ruled out.` : "";
 }
 
-/** The classes, beside the flagged one, that cannot be ruled out. A row of a file has its risks as a list. */
+/** The classes, beside the flagged one, that cannot be ruled out. */
 export function alsoPossible(model, answer) {
-  const { prediction, plausible, status, risks = model.classes.map((name) => answer[`probability_${name}`]) } = answer;
+  const [{ prediction, plausible, status }, risks] = [answer, risksOf(model, answer)];
   // Beside a rule, a less urgent class would only reassure.
   if (status === "rule") return model.classes.slice(model.classes.indexOf(prediction) + 1);
   const open = (name, at) => plausible.includes(name) || risks[at] >= NOTABLE_RISK;

@@ -1,6 +1,6 @@
 // A scored table, in the server's order. The browser holds it all, and shows a page of it at a time.
 
-import { badge, worseNote } from "./classes.js";
+import { badge, badgeOf, worseNote } from "./classes.js";
 import { $, counted, el, fill, risk } from "./dom.js";
 import { readWarnings, ruleText } from "./warnings.js";
 
@@ -94,7 +94,7 @@ function line(row, columns, classes) {
     {},
     el("th", { scope: "row" }, el("button", { type: "button", class: "link", click }, `Row ${row.row}`)),
     columns.map((at) => el("td", { "data-label": table.ids[at] }, row.ids[at])),
-    el("td", { class: "class" }, badge(scoredBy, row.prediction)),
+    el("td", { class: "class" }, badgeOf(scoredBy, row)),
     classes.map((name) => el("td", { class: "number", "data-label": name }, riskOf(name))),
     el("td", { class: "notes" }, notes(row)),
   );

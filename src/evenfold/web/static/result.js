@@ -1,6 +1,6 @@
 // One result: the class or why there is none, the rules, the risks, the warnings, and what drove it.
 
-import { alsoPossible, badge, meaningOf, urgency } from "./classes.js";
+import { DOUBTFUL, alsoPossible, badge, badgeOf, isDoubtful, meaningOf, toneOf, urgency } from "./classes.js";
 import { el, listed, risk, stretch, titleOf, withUnit } from "./dom.js";
 import { readWarnings } from "./warnings.js";
 
@@ -26,9 +26,9 @@ function verdict(model, answer, rules, origin) {
   const meaning = meaningFor(model, answer);
   return el(
     "div",
-    { class: `verdict ${urgency(model, prediction)}` },
+    { class: `verdict ${toneOf(model, answer)}` },
     el("p", {}, model.demo && el("strong", {}, "Synthetic demo · "), origin || "Result"),
-    el("h2", { class: "prediction" }, badge(model, prediction)),
+    el("h2", { class: "prediction" }, badgeOf(model, answer)),
     meaning && el("p", { class: "meaning" }, meaning),
     rules.map((reason) => el("p", { class: "rule" }, el("strong", {}, "Clinical rule: "), reason)),
     prediction !== null &&
@@ -37,11 +37,12 @@ function verdict(model, answer, rules, origin) {
   );
 }
 
-function meaningFor(model, { prediction, status }) {
+function meaningFor(model, answer) {
+  const { prediction, status } = answer;
   if (prediction === null) return "The model has no ground for an answer, and rules nothing out. This is not a reassuring result.";
   // A class's own meaning may deny anything worse, which a rule never does.
   if (status === "rule" && prediction !== model.classes.at(-1)) return `It is at least ${prediction}, and may be worse.`;
-  return meaningOf(model, prediction);
+  return isDoubtful(model, answer) ? `${DOUBTFUL} This is not a reassuring result.` : meaningOf(model, prediction);
 }
 
 function notes(kind, heading, lines, closing) {
@@ -81,10 +82,9 @@ function why(model, flagged, likeliest, riskOf) {
   const [chance, usual] = [riskOf(flagged), model.prior[flagged]];
   if (model.rule === "balanced") {
     const times = chance < 1.1 * usual ? "a little above" : `${(chance / usual).toFixed(1)} times`;
-    return (
-      `${opening} because its risk of ${risk(chance)} is ${times} the usual ${risk(usual)}. ` +
-      "The model would rather ask for a second look than miss an uncommon case."
-    );
+    const raised = model.contract.label.ordered && model.classes.indexOf(flagged) > model.classes.indexOf(likeliest);
+    const aim = raised ? " The model would rather ask for a second look than miss an uncommon case." : "";
+    return `${opening} because its risk of ${risk(chance)} is ${times} the usual ${risk(usual)}.${aim}`;
   }
   const reason = model.rule === "costs" ? "weighs the harm of each kind of mistake" : "is set to miss few cases";
   return `${opening} because the model ${reason}, and a risk of ${risk(chance)} is too high to pass over.`;

@@ -1,7 +1,7 @@
 // A recording on screen and on paper, and the result at a chosen moment of it.
 
 import { CM, MARGIN, PIXELS_A_SECOND, classSpans, elapsed, newChart, seriesOf, showFrom } from "./chart.js";
-import { NOT_ASSESSED, badge, urgency } from "./classes.js";
+import { NOT_ASSESSED, badgeOf, toneOf } from "./classes.js";
 import { $, byFeature, el, fill, stretch } from "./dom.js";
 import { letterhead, valueList } from "./paper.js";
 import { resultOf } from "./result.js";
@@ -31,8 +31,8 @@ export function showStrip(strip, name, follow = false) {
   fill($("strip-account"), strip.account.join(" "));
   const first = Math.min(strip.moments[0].time, strip.end - 1); // where the slider starts
   const share = (time) => Math.max(0, time - first) / (strip.end - first);
-  const bar = ({ prediction, start, end }) => stretch(`filled ${urgency(model, prediction)}`, share(start), share(end));
-  fill($("overview"), classSpans(strip).map(bar));
+  const bar = ({ tone, start, end }) => stretch(`filled ${tone}`, share(start), share(end));
+  fill($("overview"), classSpans(model, strip).map(bar));
   showHighlights(strip.moments);
   slider.max = strip.moments.length - 1;
   const stay = before && !before.atEnd;
@@ -45,9 +45,10 @@ function showHighlights(moments) {
   const rank = ({ prediction }) => Math.max(0, model.classes.indexOf(prediction));
   const latest = moments.at(-1);
   const worst = moments.reduce((found, each) => (rank(each) >= rank(found) ? each : found));
-  const button = (title, { time, prediction }) =>
-    el("button", { type: "button", click: () => goTo(time) }, `${title}, ${elapsed(time)} `, el("strong", {}, badge(model, prediction)));
-  fill($("highlights"), button("Latest", latest), model.contract.label.ordered && worst !== latest && button("Earlier", worst));
+  const button = (title, at) =>
+    el("button", { type: "button", click: () => goTo(at.time) }, `${title}, ${elapsed(at.time)} `, badgeOf(model, at));
+  const earlier = model.contract.label.ordered && worst !== latest && button("Earlier", worst);
+  fill($("highlights"), button("Latest", latest), earlier);
 }
 
 export function hideStrip() {
@@ -77,8 +78,9 @@ function choose(time, quietly = false) {
   fill($("moment-measures"), el("h3", {}, `Measures at ${elapsed(chosen.time)}`), el("div", {}, sections));
   pan();
   // What drove a class takes a moment to work out, so it follows the class. An update spares the reader the flicker.
-  if (!quietly || $("moment-result").dataset.prediction !== String(chosen.prediction)) show(chosen);
-  $("moment-result").dataset.prediction = chosen.prediction;
+  const verdict = `${chosen.prediction} ${toneOf(model, chosen)}`;
+  if (!quietly || $("moment-result").dataset.verdict !== verdict) show(chosen);
+  $("moment-result").dataset.verdict = verdict;
   clearTimeout(explaining);
   explaining = setTimeout(async () => {
     const reply = await post("case?record=false", JSON.stringify(values)).catch(() => null);

@@ -1,6 +1,6 @@
 // The beds, most urgent first. A class is shown as present only while both its data and the server are.
 
-import { NOT_ASSESSED, badge, urgency, worseNote } from "./classes.js";
+import { NOT_ASSESSED, badge, badgeOf, toneOf, urgency, worseNote } from "./classes.js";
 import { $, clock, counted, el, fill } from "./dom.js";
 import { exchange, model } from "./server.js";
 import { openBed, openedBed } from "./recording.js";
@@ -9,6 +9,7 @@ import { readWarnings, ruleText } from "./warnings.js";
 
 const LOOK_AGAIN_MS = 1000;
 const PATIENCE_MS = 4000;
+const NO_ANSWER = { prediction: null };
 const STATES = { stopped: "No data", waiting: "No result yet", unknown: "Not known" };
 
 let beds = [];
@@ -76,14 +77,14 @@ function cardOf(bed) {
     cards.set(bed.file, el("li", {}, el("button", { type: "button", click }, bed.name), el("div")));
   }
   const card = cards.get(bed.file);
-  card.className = `bed ${bed.state === "live" ? urgency(model, bed.answer?.prediction ?? null) : "none silent"}`;
+  card.className = `bed ${bed.state === "live" ? toneOf(model, bed.answer ?? NO_ANSWER) : "none silent"}`;
   fill(card.lastChild, bed.state === "live" ? present(bed) : absent(bed));
   return card;
 }
 
 function present({ answer, trouble, baseline, class_seconds }) {
   return [
-    el("h2", {}, badge(model, answer?.prediction ?? null)),
+    el("h2", {}, badgeOf(model, answer ?? NO_ANSWER)),
     el("p", {}, trouble ?? reasons(answer)),
     Number.isFinite(baseline) && el("p", { class: "quiet" }, `Baseline ${Math.round(baseline)} bpm`),
     answer?.prediction && el("p", { class: "quiet" }, `In this class for ${span(class_seconds)}`),
