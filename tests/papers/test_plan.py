@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from evenfold.papers.protocol import load_papers
-from evenfold.papers.scores import compare, measure
+from evenfold.papers.scores import compare
 from evenfold.search.workers import Workers
 
 MEMBERS = {"tree": {"family": "decision_tree"}, "bayes": {"family": "naive_bayes"}, "near": {"family": "knn"}}
@@ -10,7 +10,7 @@ MEMBERS = {"tree": {"family": "decision_tree"}, "bayes": {"family": "naive_bayes
 
 def accuracies(plan):
     """Reproduced, then honest."""
-    return [measure(result).figures["accuracy"].value for result in plan.run(Workers(1))]
+    return [result.figures["accuracy"].value for result in plan.run(Workers(1))]
 
 
 @pytest.mark.parametrize("study", ["B", "D"])
@@ -71,6 +71,6 @@ def test_a_learnt_ensemble_follows_the_member_that_knows(plan_of, ensemble):
 def test_a_comparison_finds_a_real_gap_and_no_other(plan_of):
     leaky, plain = (plan_of(pattern_columns=on, seeds=[0, 1]).run(Workers(1))[0] for on in (True, False))
     found, same = compare(leaky, plain, "accuracy"), compare(plain, plain, "accuracy")
-    assert found.gap == pytest.approx(1 - measure(plain).figures["accuracy"].value)
+    assert found.gap == pytest.approx(1 - plain.figures["accuracy"].value)
     assert max(found.mcnemar, found.paired_t) < 0.001
     assert (same.gap, same.mcnemar, same.paired_t) == (0, 1, 1)

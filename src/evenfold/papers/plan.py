@@ -19,6 +19,7 @@ from ..search.workers import Job, Workers
 from .fitting import Fit, Fitted, run_fit
 from .protocol import Cell
 from .rows import Rows, arrange, left_to_do, splits
+from .scores import Result
 
 ENSEMBLE_FOLDS = 2
 
@@ -37,19 +38,6 @@ class Split:
         yield from self.members
         for fits in self.inner:
             yield from fits
-
-
-@dataclass(frozen=True)
-class Result:
-    cell: Cell
-    classes: Sequence[str]
-    predictions: pd.DataFrame
-    """One line for each scored row of each split: seed, split, origin, label and prediction."""
-    test_share: float
-    curves: dict[str, list[float]]
-    """Of the first fit, if it was a network's."""
-    seconds: float
-    """The CPU time of one training set."""
 
 
 class Plan:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from ..files import replacing
 from .protocol import Metric, Paper
-from .scores import Measured
+from .scores import Result
 from .tables import METRIC_NAMES
 
 PANELS_ACROSS = 4
@@ -22,9 +22,9 @@ STYLES = {
 }
 
 
-def plot_study(paper: Paper, measured: Sequence[Measured], path: Path) -> None:
+def plot_study(paper: Paper, results: Sequence[Result], path: Path) -> None:
     table = paper.tables[0]
-    own = [one for one in measured if one.cell.table == table.title]
+    own = [one for one in results if one.cell.table == table.title]
     models, places = list(dict.fromkeys(one.cell.model for one in own)), list(product(table.columns, table.metrics))
     down = math.ceil(len(places) / PANELS_ACROSS)
     across = math.ceil(len(places) / down)
@@ -42,8 +42,8 @@ def plot_study(paper: Paper, measured: Sequence[Measured], path: Path) -> None:
         figure.savefig(scratch, dpi=90)
 
 
-def _panel(axes: Axes, measured: Sequence[Measured], models: list[str], metric: Metric) -> None:
-    for one in measured:
+def _panel(axes: Axes, results: Sequence[Result], models: list[str], metric: Metric) -> None:
+    for one in results:
         place, (label, colour, marker, offset) = models.index(one.cell.model), STYLES[one.cell.protocol]
         value, low, high = 100 * np.array(one.figures[metric])
         reach = [[value - low], [high - value]]

@@ -69,7 +69,7 @@ class Setup(Method):
         return self.model_copy(update={"before_split": (), "pattern_columns": False})
 
 
-class Table(Strict):
+class StudyTable(Strict):
     title: str
     note: str = ""
     common: Layer = {}
@@ -110,7 +110,7 @@ class Paper(Strict):
     models: dict[str, Layer]
     slow: tuple[str, ...] = ()
     """Models for which a column's `if_slow` layer applies."""
-    tables: tuple[Table, ...] = Field(min_length=1)
+    tables: tuple[StudyTable, ...] = Field(min_length=1)
 
     def cells(self) -> Iterator[Cell]:
         for table in self.tables:
@@ -123,7 +123,7 @@ class Paper(Strict):
                         own = setup.without_leaks() if protocol == "honest" else setup
                         yield Cell(table.title, model, column, protocol, own, published)
 
-    def _setup(self, table: Table, model: str, column: str) -> Setup:
+    def _setup(self, table: StudyTable, model: str, column: str) -> Setup:
         def stacked(name: str) -> Layer:
             own = dict(table.columns[column])
             if_slow = own.pop("if_slow", {})

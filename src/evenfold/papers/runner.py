@@ -22,7 +22,7 @@ from ..tracking.store import open_store
 from .plan import Plan
 from .plots import plot_study
 from .protocol import Cell, Paper, load_papers
-from .scores import Measured, measure, scores_by
+from .scores import Result, scores_by
 from .tables import study_text
 
 # No model can be registered under a name with a space, so this experiment is never a model's.
@@ -50,11 +50,11 @@ def run_papers(project: Project, papers: Mapping[str, Paper], source: Path) -> N
             store = project.home / "work" / "papers"
             workers = Workers(project.settings.tune.workers, store=store, code=_code(), progress=progress)
             workers.expect(len(plan.fits))
-            measured = [measure(result) for result in plan.run(workers)]
+            results = plan.run(workers)
         text, plot = project.report(f"papers/{name}.md"), project.report(f"papers/{name}.png")
-        write_text(text, study_text(paper, measured, skipped))
-        plot_study(paper, measured, plot)
-        _log(project, name, measured)
+        write_text(text, study_text(paper, results, skipped))
+        plot_study(paper, results, plot)
+        _log(project, name, results)
         print(f"Wrote {text.relative_to(project.root)} and {plot.relative_to(project.root)}. {skipped}".strip())
 
 
@@ -72,13 +72,13 @@ def _code() -> str:
     return joblib.hash((code_digest(), own, find_spec("torch") and version("torch")))
 
 
-def _log(project: Project, study: str, measured: Sequence[Measured]) -> None:
+def _log(project: Project, study: str, results: Sequence[Result]) -> None:
     """One run for each cell and protocol, unless the same result is there already."""
     with open_store(project.home, create=True) as store, store.lock():
         tags = {"study": study, **git_tags(project.root)}
         log = RunLog(store, store.experiment_id(EXPERIMENT), tags)
-        for one in measured:
-            cell, lines = one.cell, one.result.predictions
+        for one in results:
+            cell, lines = one.cell, one.predictions
             place = {"table": cell.table, "model": cell.model, "column": cell.column, "protocol": cell.protocol}
             digest = joblib.hash((study, place, cell.setup.model_dump_json(), lines.to_numpy().tobytes()))
             if log.finished("cell", result=digest):
@@ -87,8 +87,8 @@ def _log(project: Project, study: str, measured: Sequence[Measured]) -> None:
             run = log.start(name, "cell", None, None, result=digest, **place)
             published = {metric: figure / 100 for metric, figure in cell.published.items()}
             metrics = {metric: figure.value for metric, figure in one.figures.items()}
-            more = {"published": published, "seconds": one.result.seconds}
-            by_seed = {metric: scores_by(one.result, "seed", metric) for metric in ("accuracy", "balanced_accuracy")}
+            more = {"published": published, "seconds": one.seconds}
+            by_seed = {metric: scores_by(one, "seed", metric) for metric in ("accuracy", "balanced_accuracy")}
             settings = cell.setup.model_dump(mode="json", exclude_defaults=True)
-            log.record(run, settings, metrics | more, one.result.curves | {"by_seed": by_seed})
+            log.record(run, settings, metrics | more, one.curves | {"by_seed": by_seed})
             log.end(run)
