@@ -113,3 +113,12 @@ def test_a_count_of_samples_shows_in_the_heart_rate_alone(tmp_path):
     clock = pd.to_datetime(frame.seconds, unit="s").dt.strftime("%H:%M:%S")
     for times in (clock, frame.seconds + 1.7e9):
         assert read(tmp_path, frame.assign(seconds=times)[::4]).trace.rate == 1
+
+
+@pytest.mark.parametrize("name", ["MHR", "Maternal heart rate (bpm)", "HR"])
+def test_a_fetal_channel_that_follows_the_mothers_is_lost_signal(tmp_path, name):
+    frame, mother = as_frame(made_trace(20)), made_trace(20, 118, seed=1).fhr
+    frame.loc[2400:, "fhr"] = mother[2400:] + 1
+    frame.assign(**{name: mother}).to_csv(tmp_path / "bed.csv", index=False)
+    fhr = read_trace(tmp_path / "bed.csv").trace.fhr
+    assert np.isnan(fhr[2450:]).all() and not np.isnan(fhr[:2350]).any()

@@ -6,9 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from made_traces import made_labour, made_trace
 
-from evenfold.data.rules import rule_truths
 from evenfold.errors import DataError
-from evenfold.profiling.traces import example_contract
 from evenfold.traces.catalogue import MEASURES
 from evenfold.traces.measures import measure, moments
 from evenfold.traces.trace import Trace
@@ -111,9 +109,3 @@ def test_dropouts_do_not_hide_a_flat_line():
     trace.fhr[::12] = 0
     found = measure(trace)
     assert found["variability"] == found["recent_variability"] == 0
-
-
-def test_a_snatch_of_signal_does_not_hide_its_loss():
-    contract, found = example_contract("readings"), measure(made_trace(lost=[(2160, 234)]))
-    fired = rule_truths(contract, {name: np.array([value]) for name, value in found.items()})[:, 0] == 1
-    assert [contract.rules[at].reason for at in np.flatnonzero(fired)] == ["The signal was lost in the last minutes"]

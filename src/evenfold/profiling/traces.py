@@ -29,10 +29,22 @@ MOST_URGENT = {
     "sinusoidal > 80": "The pattern is sinusoidal (FIGO 2015)",
 }
 NEVER_LEAST_URGENT = {
-    "100 <= baseline < 110 or baseline > 160": "The baseline is outside 110 to 160 bpm (FIGO 2015)",
+    "100 <= baseline < 110 or baseline > 160 or baseline_highest > 170 or (latest_rate > 160 and recent_rate > 160)": (
+        "The baseline is, or has been, outside 110 to 160 bpm (FIGO 2015)"
+    ),
+    "baseline_change > 25": "The baseline has moved by over 25 bpm within the hour",
+    "calm_swings > 25": "Variability is over 25 bpm (FIGO 2015)",
+    "25 < sinusoidal <= 80": "Part of the trace is sinusoidal",
+    "late_decelerations > contractions / 3 > 0.3": "Over a third of the contractions have a late deceleration",
+    "longest_unusual_rate > 180": "The heart rate left 100 to 180 bpm, and was not heard back for over three minutes",
+    "rise_with_contractions > 0.7": "The heart rate rises with each contraction. It may be the mother's pulse",
+    "contractions > 7": "There are over seven contractions in ten minutes, or the trace's speed is wrong",
     "variability < 5 or recent_variability < 3": "The trace is flat, or has been for the last five minutes",
     "recent_rate < 110 or recent_rate > 170": "The heart rate was outside 110 to 170 bpm in the last five minutes",
     "last_rate < 80": "The heart rate was under 80 bpm when it was last heard",
+    "since_usual_rate > 90 or (since_usual_rate > 60 and not 100 <= last_rate <= 180)": (
+        "For over a minute the signal has been lost, frozen, or outside 100 to 180 bpm"
+    ),
     "recent_deceleration_time > 50": "Most of the last five minutes were spent in decelerations",
     "recent_signal_loss > 80 or current_signal_loss > 90": "The signal was lost in the last minutes",
     # Without a baseline the trace is not assessed at all.

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .series import mean, quantile, smoothed
+from .series import mean, quantile, runs, smoothed
 from .trace import HZ, MINUTE
 from .variability import deceleration_capacity, short_term_variation, sinusoidal_share, slow_to_fast
-from .window import Window
+from .window import USUAL_RATES, Window
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,15 @@ def _worst_ten_minutes(window: Window) -> float:
     return (lost[span:] - lost[:-span]).max() / (10 * MINUTE)
 
 
+def _longest_unusual(window: Window) -> float:
+    """Only a usual rate ends such a stretch, so lost signal cannot hide or divide a bradycardia."""
+    outside = (window.fhr < USUAL_RATES[0]) | (window.fhr > USUAL_RATES[1])
+    sure = np.flatnonzero(smoothed(1.0 * outside, 15) > 0.5)
+    starts, stops = runs(~window.usual)
+    firsts = np.append(sure, window.length)[sure.searchsorted(starts)]
+    return (stops - firsts).max(initial=0) / HZ
+
+
 def _contractions(window: Window) -> float:
     """None at all means that they were not recorded."""
     return len(window.contractions) * 10 * MINUTE / window.length or np.nan
@@ -82,6 +91,7 @@ SECTIONS = {
         Measure("rate_low", "Low heart rate (5th centile)", "bpm", lambda w: quantile(w.rates, 0.05)),
         Measure("rate_lowest", "Slowest half minute", "bpm", lambda w: smoothed(w.rates, 30).min()),
         Measure("rate_sustained", "Slowest three minutes", "bpm", lambda w: smoothed(w.rates, 180).min()),
+        Measure("longest_unusual_rate", "Longest time outside 100 to 180 bpm", "s", _longest_unusual),
         Measure("time_under_80", "Time under 80 bpm", "%", lambda w: 100 * mean(w.rates < 80)),
         Measure("time_under_100", "Time under 100 bpm", "%", lambda w: 100 * mean(w.rates < 100)),
         Measure("time_over_160", "Time over 160 bpm", "%", lambda w: 100 * mean(w.rates > 160)),
@@ -94,6 +104,7 @@ SECTIONS = {
         Measure("deceleration_variability", "Fast variability in decelerations", "bpm", _within_decelerations),
         Measure("slow_to_fast", "Slow swings over fast variability", "ratio",
                 lambda w: slow_to_fast(w.slow_waves, w.fast_waves)),
+        Measure("calm_swings", "Range of the calmer minutes (25th centile)", "bpm", lambda w: quantile(w.swings, 0.25)),
         Measure("wide_swings", "Range of the wider minutes (75th centile)", "bpm", lambda w: quantile(w.swings, 0.75)),
         Measure("deceleration_capacity", "Deceleration capacity", "bpm", lambda w: deceleration_capacity(w.epochs)),
         Measure("sinusoidal", "Time in a sinusoidal pattern", "%", lambda w: sinusoidal_share(w.epochs)),
@@ -122,11 +133,15 @@ SECTIONS = {
         Measure("repetitive_decelerations", "Contractions with a deceleration", "%", _repetitive),
         Measure("fall_with_contractions", "Fall in heart rate with contractions", "bpm",
                 lambda w: w.fall_with_contractions),
+        Measure("rise_with_contractions", "Rise with contractions in the last 15 minutes", "correlation",
+                lambda w: w.last(15).rise_with_contractions),
     ),
     "Last hour": (
         Measure("hour_baseline_highest", "Highest baseline of the hour", "bpm", lambda w: w.hour.baselines.max()),
         Measure("baseline_fall", "Fall of the baseline from its highest", "bpm",
                 lambda w: w.hour.baselines.max() - w.baselines.min()),
+        Measure("baseline_change", "Change of the baseline within the hour", "bpm",
+                lambda w: np.abs(w.hour.baselines - w.baselines[-1]).max()),
         Measure("hour_variability", "Variability over the hour", "bpm", lambda w: quantile(w.hour.bandwidths, 0.5)),
         Measure("reduced_variability", "Time in the hour with variability under 5 bpm", "min",
                 lambda w: (w.last(60).swings < 5).sum()),
@@ -140,6 +155,8 @@ SECTIONS = {
         Measure("recent_rate", "Heart rate in the last 5 minutes", "bpm", lambda w: quantile(w.recent.rates, 0.5)),
         Measure("last_rate", "Heart rate in the last half minute heard", "bpm",
                 lambda w: quantile(w.recent.rates[-30 * HZ :], 0.5)),
+        Measure("since_usual_rate", "Time since 100 to 180 bpm was last heard", "s",
+                lambda w: np.append(w.usual[::-1], True).argmax() / HZ),
         Measure("recent_variability", "Variability in the last 5 minutes", "bpm",
                 lambda w: quantile(w.recent.swings, 0.5, w.recent.flat_range)),
         Measure("recent_deceleration_time", "Time in decelerations in the last 5 minutes", "%",

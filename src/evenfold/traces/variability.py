@@ -9,6 +9,8 @@ EPOCH = 15
 """Samples in the 3.75 s over which Dawes and Redman average the rate."""
 _SINE_EPOCHS = 64
 _SINE_CYCLES_A_MINUTE = (2, 5.5)
+_DRIFT_CYCLES = 5
+"""In a block. Slower waves are a wandering baseline, which must not hide the pattern."""
 
 
 def minute_ranges(epochs: np.ndarray) -> np.ndarray:
@@ -37,7 +39,8 @@ def sinusoidal_share(epochs: np.ndarray) -> float:
     cycles = np.fft.rfftfreq(_SINE_EPOCHS, EPOCH / HZ / 60)[1:-1]
     in_band = (cycles >= _SINE_CYCLES_A_MINUTE[0]) & (cycles <= _SINE_CYCLES_A_MINUTE[1])
     peaks = (power[:, :-2] + power[:, 1:-1] + power[:, 2:])[:, in_band].max(axis=1)
-    return 100 * mean((peaks > 0.7 * power[:, 1:].sum(axis=1)) & (parts.std(axis=1) > 1.5), 0)
+    sizes = np.sqrt(peaks * 32 / 3) / _SINE_EPOCHS  # the wave's amplitude, under this taper
+    return 100 * mean((peaks > 0.7 * power[:, _DRIFT_CYCLES:].sum(axis=1)) & (sizes > 2), 0)
 
 
 def slow_to_fast(slow: np.ndarray, fast: np.ndarray) -> float:

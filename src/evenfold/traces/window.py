@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.ndimage import grey_closing
+from scipy.ndimage import grey_closing, maximum_filter1d, minimum_filter1d
 
 from .analysis import Analysis
 from .events import Event
@@ -14,6 +14,8 @@ from .trace import HZ, MINUTE
 from .variability import EPOCH, minute_ranges
 
 FLAT_BPM = 3
+USUAL_RATES = (100, 180)
+"""In bpm. A healthy heart leaves these only briefly."""
 
 
 @dataclass(frozen=True)
@@ -103,8 +105,8 @@ class Window:
 
     @cached_property
     def epochs(self) -> np.ndarray:
-        """The mean rate of each epoch; NaN if any of it is lost."""
-        return blocks(self.fhr, EPOCH).mean(axis=1)
+        """The mean rate of each epoch; NaN if over a quarter of it is lost."""
+        return np.where(blocks(self.heard, EPOCH).mean(axis=1) < 0.75, np.nan, blocks(self._whole, EPOCH).mean(axis=1))
 
     @cached_property
     def quiet_epochs(self) -> np.ndarray:
@@ -152,10 +154,26 @@ class Window:
         """By cross-correlation: the bpm that go with one standard deviation of uterine activity, up to 60 s later."""
         if not self.contractions:
             return np.nan
-        step = 5 * HZ
-        uc = self._band(np.nan_to_num(self.analysis.uc[-self.length :]), 15, 240)[::-step]
-        fhr = self._band(self._whole, 15, 240)[::-step]
+        uc, fhr = self._contraction_waves
         return max(-mean(uc[lag:] * fhr[: len(fhr) - lag]) for lag in range(min(13, len(fhr)))) / max(uc.std(), 1)
+
+    @property
+    def rise_with_contractions(self) -> float:
+        """The correlation of the two signals. A mother's pulse rises with each contraction, and a fetus's seldom."""
+        uc, fhr = self._contraction_waves
+        return mean(uc * fhr, 0) / max(uc.std(), 1) / max(1, fhr.std())
+
+    @cached_property
+    def _contraction_waves(self) -> list[np.ndarray]:
+        """Uterine activity and the heart rate at the pace of contractions, every five seconds back from the end."""
+        signals = np.nan_to_num(self.analysis.uc[-self.length :]), self._whole
+        return [self._band(signal, 15, 240)[:: -5 * HZ] for signal in signals]
+
+    @cached_property
+    def usual(self) -> np.ndarray:
+        """Where a usual rate is heard for more than a snatch. A value that never moves is a frozen monitor's."""
+        moving = maximum_filter1d(self._whole, 30 * HZ) > minimum_filter1d(self._whole, 30 * HZ)
+        return smoothed(1.0 * (moving & (self.fhr >= USUAL_RATES[0]) & (self.fhr <= USUAL_RATES[1])), 15) > 0.5
 
     @cached_property
     def _whole(self) -> np.ndarray:

@@ -3,14 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ...data.cells import listed
 from ...data.numerals import decimal_mark, read_numbers
 from ...errors import DataError
+from ...traces.cleaning import coincident
 from ...traces.trace import Trace, check_rate
 from ..columns.names import bare_key, key
 from ..layout.header import read_raw_table
@@ -23,6 +25,7 @@ TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet")
 ENDINGS = (".hea", ".edf", *TABLE_ENDINGS, ".csv.gz", ".tsv.gz", ".txt.gz")
 HEART = ("fhr", "fhr1", "fhr2", "fetal heart rate", "foetal heart rate", "heart rate", "hr", "hr1", "hr2", "fcf", "rcf")
 UTERUS = ("uc", "toco", "ua", "uterine activity", "uterine contractions", "contractions", "contraction", "iup")
+MOTHER = ("mhr", "maternal heart rate", "maternal hr", "maternal pulse", "pulse", "rcm", "hr", "heart rate")
 _EDF_MAGIC = b"0       "
 
 
@@ -33,6 +36,14 @@ class Recording:
     """How the file was read. The first gives the channels, the rate and the length."""
     first_second: float = 0
     """The time that the file gives its first sample. For a date, seconds since 1970."""
+
+
+class Channels(NamedTuple):
+    """Positions among a file's signals."""
+
+    heart: int
+    uterus: int | None
+    mother: int | None
 
 
 def record_name(path: Path) -> str:
@@ -95,9 +106,7 @@ def _read_wfdb(path: Path, stated: float | None, limits: Limits) -> Recording:
         raise
     except Exception as error:  # the library raises whatever its parsing meets
         raise DataError(f"The WFDB record is damaged or cut short ({error}).") from None
-    heart, uterus = _channels(names, signals)
-    uc = None if uterus is None else (names[uterus], signals[uterus])
-    return _recording((names[heart], signals[heart]), uc, _own_rate(record.metadata.fs, stated))
+    return _recording(names, signals, _channels(names, signals), _own_rate(record.metadata.fs, stated))
 
 
 def _read_edf(path: Path, stated: float | None) -> Recording:
@@ -113,11 +122,11 @@ def _read_edf(path: Path, stated: float | None) -> Recording:
         raise DataError(f"The EDF file is damaged or cut short ({error}).") from None
     if not continuous:
         raise DataError("The EDF+ file has breaks in time. Export each part as a file of its own.")
-    heart, uterus = _channels(edf.labels, signals)
-    fhr, uc = signals[heart], None
-    if uterus is not None:  # which may have a rate of its own
-        uc = edf.labels[uterus], signals[uterus][np.arange(len(fhr)) * len(signals[uterus]) // len(fhr)]
-    return _recording((edf.labels[heart], fhr), uc, _own_rate(edf.signals[heart].sampling_frequency, stated))
+    channels = _channels(edf.labels, signals)
+    count, rate = len(signals[channels.heart]), edf.signals[channels.heart].sampling_frequency
+    # Each channel may have a rate of its own.
+    signals = [each[np.arange(count) * len(each) // count] if j in channels else each for j, each in enumerate(signals)]
+    return _recording(edf.labels, signals, channels, _own_rate(rate, stated))
 
 
 def _read_table(path: Path, stated: float | None, sheet: str | None, limits: Limits) -> Recording:
@@ -134,15 +143,14 @@ def _read_table(path: Path, stated: float | None, sheet: str | None, limits: Lim
         ) from None
     raw.drop(np.flatnonzero(np.isin(raw.rows, list(raw.misshapen))), "too few or too many fields")
     mark, notes = decimal_mark(raw.columns), [note.sentence() for note in raw.notes if note.kind == "left_out"]
-    wanted = HEART + UTERUS if any(_is_named(header, HEART) for header in raw.headers) else ()
+    wanted = HEART + UTERUS + MOTHER if any(_is_named(header, HEART) for header in raw.headers) else ()
     signals = [
         _samples(raw, j, mark, notes) if _is_named(header, wanted) else np.empty(0)
         for j, header in enumerate(raw.headers)
     ]
-    heart, uterus = _channels(raw.headers, signals)
-    sampling = sampling_of(raw, mark, stated, signals[heart], None if uterus is None else signals[uterus])
-    uc = None if uterus is None else (raw.names[uterus], signals[uterus])
-    return _recording((raw.names[heart], signals[heart]), uc, sampling, notes)
+    channels = _channels(raw.headers, signals)
+    uc = None if channels.uterus is None else signals[channels.uterus]
+    return _recording(raw.names, signals, channels, sampling_of(raw, mark, stated, signals[channels.heart], uc), notes)
 
 
 def _samples(raw: RawTable, j: int, mark: str | None, notes: list[str]) -> np.ndarray:
@@ -159,8 +167,8 @@ def _is_named(header: str, names: Sequence[str]) -> bool:
     return re.sub(r"(?<=.)(bpm|mmhg|signal|[12ab])+$", "", bare_key(header)) in map(key, names)
 
 
-def _channels(names: Sequence[str], signals: Sequence[np.ndarray]) -> tuple[int, int | None]:
-    """The positions of the heart rate and of the contractions. A channel that is never above 0 is unused."""
+def _channels(names: Sequence[str], signals: Sequence[np.ndarray]) -> Channels:
+    """A channel that is never above 0 is unused."""
 
     def named(spellings: Sequence[str]) -> list[int]:
         found = [j for j, name in enumerate(names) if _is_named(name, spellings)]
@@ -178,7 +186,7 @@ def _channels(names: Sequence[str], signals: Sequence[np.ndarray]) -> tuple[int,
             f"The channels {listed(names[j] for j in hearts)} each hold a heart rate, as with twins. "
             "Save one file for each."
         )
-    return hearts[0], next(iter(uteri), None)
+    return Channels(hearts[0], next(iter(uteri), None), next((j for j in named(MOTHER) if j != hearts[0]), None))
 
 
 def _own_rate(rate: float, stated: float | None) -> Sampling:
@@ -188,9 +196,19 @@ def _own_rate(rate: float, stated: float | None) -> Sampling:
 
 
 def _recording(
-    fhr: tuple[str, np.ndarray], uc: tuple[str, np.ndarray] | None, sampling: Sampling, notes: Sequence[str] = ()
+    names: Sequence[str],
+    signals: Sequence[np.ndarray],
+    channels: Channels,
+    sampling: Sampling,
+    notes: Sequence[str] = (),
 ) -> Recording:
-    trace = Trace.checked(sampling.evenly(fhr[1]), uc and sampling.evenly(uc[1]), sampling.rate)
-    channels = f"{fhr[0]} and {uc[0]}" if uc else f"{fhr[0]}, without contractions,"
-    read = f"Read {channels} at {trace.rate:g} Hz: {trace.seconds / 60:,.1f} minutes."
+    heart, uterus, mother = channels
+    fhr = sampling.evenly(signals[heart])
+    trace = Trace.checked(fhr, None if uterus is None else sampling.evenly(signals[uterus]), sampling.rate)
+    if mother is not None and (hers := coincident(fhr, sampling.evenly(signals[mother]), trace.rate)).any():
+        trace = replace(trace, fhr=np.where(hers, np.nan, trace.fhr))
+        minutes = hers.sum() / trace.rate / 60
+        notes = [*notes, f"For {minutes:.1f} minutes {names[heart]} follows the mother's {names[mother]}: lost signal."]
+    named = f"{names[heart]}, without contractions," if uterus is None else f"{names[heart]} and {names[uterus]}"
+    read = f"Read {named} at {trace.rate:g} Hz: {trace.seconds / 60:,.1f} minutes."
     return Recording(trace, [read, *sampling.notes, *notes], sampling.first_second)
