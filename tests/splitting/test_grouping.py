@@ -85,3 +85,34 @@ def test_subjects_stay_whole_in_a_table_sorted_by_class():
     labels = (subject >= 144).astype(int)
     codes = pd.Series(group_rows(features, labels).codes)
     assert codes[labels == 1].nunique() == 5 and (codes.groupby(subject).nunique() == 1).all()
+
+
+def kept_whole(features, labels, subject):
+    order = np.random.default_rng(1).permutation(len(labels))
+    codes = group_rows(features.iloc[order], labels[order]).codes
+    return (pd.Series(codes).groupby(subject[order]).nunique() == 1).mean()
+
+
+@pytest.mark.parametrize(("count", "rows"), [(150, 10), (20, 50), (300, 2)])
+def test_shuffled_subjects_are_found_unasked(count, rows):
+    assert kept_whole(*subjects(count, rows)) > 0.8
+
+
+def test_visits_that_share_only_an_age_a_height_and_a_sex_stay_together():
+    random, subject = np.random.default_rng(0), np.repeat(np.arange(120), 5)
+    fixed = random.integers([20, 150, 0], [90, 195, 2], (120, 3))[subject]
+    features = pd.DataFrame(np.hstack([fixed, random.normal(size=(600, 4))]))
+    assert kept_whole(features, random.integers(2, size=120)[subject], subject) == 1
+
+
+def test_noisy_copies_at_the_end_of_an_ordered_table_join_their_sources():
+    features, labels, _ = subjects()
+    rows = np.append(np.arange(1500), np.flatnonzero(labels))
+    noise = np.random.default_rng(0).normal(0, 0.02, (len(rows), 8))
+    codes = group_rows(features.iloc[rows] + noise, labels[rows]).codes
+    assert (codes == codes[rows])[1500:].mean() > 0.95
+
+
+def test_a_label_that_follows_a_coarse_measurement_is_no_sign_of_subjects():
+    features = pd.DataFrame(np.random.default_rng(0).lognormal(size=(3000, 4)).round(1))
+    assert group_rows(features, (features[0] > 3).to_numpy(int)).kind == "copies"

@@ -4,33 +4,100 @@ import numpy as np
 import pandas as pd
 
 from ..errors import DataError
+from .blocks import MOST_COLUMNS
 
 # Each round of joining rows to their nearest makes groups of three or four times the size.
-JOINING_ROUNDS, FEWEST_JOINED_GROUPS = 2, 15
-MOST_JOINED_ROWS = 200_000
+FEWEST_ROUNDS, GROWTH = 2, 3
+# Joining leaves each class this many groups, or down to the second number where it has few subjects.
+USUAL_GROUPS, FEWEST_GROUPS = 15, 5
+MOST_JOINED_ROWS, MOST_CATEGORIES, SAMPLE = 200_000, 30, 600
+RANKS = 2 ** np.arange(8)
+# A clump ends where distances grow this much faster than beyond it, and other classes become this much commoner.
+STEEPER, MIXED_RATIO, MIXED_SHARE = 1.5, 1.5, 0.04
 
 
-def join_nearest(features: pd.DataFrame, labels: np.ndarray) -> np.ndarray | None:
-    """Join each row to its nearest, then each such cluster to its nearest, while every class keeps enough groups."""
-    from scipy.sparse.csgraph import connected_components
-    from sklearn.neighbors import kneighbors_graph
-    from sklearn.preprocessing import OneHotEncoder
-
+def by_clumps(features: pd.DataFrame, labels: np.ndarray, groups: np.ndarray, expected: bool) -> np.ndarray | None:
+    """Clusters, if rows have close kin outside their `groups`, or are `expected` to."""
     if len(labels) > MOST_JOINED_ROWS:
+        if not expected:
+            return None
         raise DataError(
             f"The table lacks the contract's group, which past {MOST_JOINED_ROWS:,} rows cannot be guessed. "
             "Add that column, or take `group` out of the contract if no two rows share a subject."
         )
-    parts = [features.select_dtypes("number").rank(pct=True, na_option="bottom").to_numpy()]
-    if len((levels := features.select_dtypes(exclude="number")).columns):
-        parts.append(
-            OneHotEncoder(max_categories=16, sparse_output=False).fit_transform(levels.astype("str").fillna("")) / 3
-        )
-    places, codes, joined = pd.DataFrame(np.hstack(parts)), np.arange(len(labels)), None
-    for _ in range(JOINING_ROUNDS):
-        nearest = kneighbors_graph(places.groupby(codes).mean().to_numpy(np.float32), 1)
-        codes = connected_components(nearest, directed=False)[1][codes]
-        if pd.Series(codes).groupby(labels).nunique().min() < FEWEST_JOINED_GROUPS:
-            break
-        joined = codes.astype(int)
-    return joined
+    views = _views(features)
+    for places in views:
+        if (size := _clump_size(places, labels, groups)) > 1:
+            return _join_nearest(places, labels, size)
+    return _join_nearest(views[0], labels, 1) if expected else None
+
+
+def _clump_size(places: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> int:
+    """About how many rows lie in a tight clump of one class, as a subject's rows or near-copies do. 1 if none do.
+
+    Only neighbours outside a row's group count. Among independent rows, the log distance to the kth nearest grows
+    like digamma(k) at every scale, whatever the dimension (Levina and Bickel, 2004). At a clump's edge it jumps.
+    """
+    from scipy.special import digamma
+    from sklearn.neighbors import NearestNeighbors
+
+    # A whole class may honestly be a clump, so only smaller scales count.
+    ranks = RANKS[np.median(np.bincount(labels)[labels]) >= 2 * RANKS]
+    count = RANKS[len(ranks) - 1] + np.bincount(groups).max()
+    if len(ranks) < 4 or count >= len(labels):
+        return 1
+    rows = np.random.default_rng(0).permutation(len(labels))[:SAMPLE]
+    distances, nearest = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(places).kneighbors(places[rows])
+    outside = np.argsort(groups[nearest] == groups[rows, None], axis=1, kind="stable")[:, ranks - 1]
+    logs = np.log(np.take_along_axis(distances, outside, axis=1).clip(1e-3))
+    slopes = np.diff(logs.mean(axis=0)) / np.diff(digamma(ranks))
+    mixed = (labels[np.take_along_axis(nearest, outside, axis=1)] != labels[rows, None]).mean(axis=0)
+    for at in reversed(range(len(slopes) - 1)):
+        edge = slopes[at] > STEEPER * slopes[at + 1 :].mean()
+        if edge and mixed[at + 2] > max(MIXED_RATIO * mixed[0], mixed[0] + MIXED_SHARE):
+            return int(ranks[at + 1])
+    return 1
+
+
+def _join_nearest(places: np.ndarray, labels: np.ndarray, size: int) -> np.ndarray:
+    """Join each row to its nearest, then each such cluster to its nearest, until clumps of `size` rows are whole."""
+    codes = np.arange(len(labels))
+    fewest = (np.bincount(labels) // size).clip(FEWEST_GROUPS, USUAL_GROUPS)
+    for _ in range(max(FEWEST_ROUNDS, 1 + int(np.log(size) / np.log(GROWTH)))):
+        if codes.any():
+            holds = np.zeros((codes.max() + 1, len(fewest)), bool)
+            holds[codes, labels] = True
+            codes = _joined(pd.DataFrame(places).groupby(codes).mean().to_numpy(), holds, fewest)[codes]
+    return codes
+
+
+def _joined(centres: np.ndarray, holds: np.ndarray, fewest: np.ndarray) -> np.ndarray:
+    """One round, the closest first. `holds` says which classes each cluster has, and `fewest` what each must keep."""
+    from scipy.cluster.hierarchy import DisjointSet
+    from sklearn.neighbors import NearestNeighbors
+
+    distances, nearest = NearestNeighbors(n_neighbors=1).fit(centres).kneighbors()
+    joined, spare = DisjointSet(range(len(centres))), holds.sum(axis=0) - fewest
+    for at in np.argsort(distances[:, 0], kind="stable").tolist():
+        one, other = joined[at], joined[int(nearest[at, 0])]
+        if one != other and (spare[both := holds[one] & holds[other]] > 0).all():
+            spare -= both
+            holds[[one, other]] = holds[one] | holds[other]
+            joined.merge(one, other)
+    return pd.factorize(np.array([joined[at] for at in range(len(centres))]))[0]
+
+
+def _views(features: pd.DataFrame) -> list[np.ndarray]:
+    """The rows as points: by ranks, which suit skewed columns, and by z-scores, which added noise cannot scatter."""
+    from sklearn.preprocessing import OneHotEncoder
+
+    features = features.iloc[:, :: 1 + features.shape[1] // MOST_COLUMNS]
+    numbers, levels = features.select_dtypes("number"), features.select_dtypes(exclude="number")
+    levels = levels.iloc[:, :MOST_CATEGORIES].astype("str").fillna("")
+    encoder = OneHotEncoder(max_categories=16, sparse_output=False)
+    indicators = [encoder.fit_transform(levels) / 3] if len(levels.columns) else []
+    scores = ((numbers - numbers.mean()) / numbers.std()).clip(-3, 3).fillna(0) / 3.5  # as widely spread as ranks
+    return [
+        np.hstack([view, *indicators], dtype=np.float32)
+        for view in (numbers.rank(pct=True, na_option="bottom"), scores)
+    ]

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from .blocks import block_length, cut_into_blocks, unsorted_columns
-from .clusters import join_nearest
+from .clusters import by_clumps
+from .fingerprints import by_fingerprint
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Grouping:
             "copies": "No column names a group, so only copies of a row stay together.",
             "runs": "No column names a group, but neighbouring rows are much more alike than random ones, "
             f"so blocks of about {self.block_length} rows stay together, and copies with them.",
-            "alike": "The contract says that rows come in groups, but neither a column nor their order shows which. "
+            "alike": "The rows seem to come from repeated subjects, but neither a column nor their order shows which. "
             "So each row stays with those most like it.",
         }[self.kind]
 
@@ -50,10 +51,10 @@ def group_rows(
     copies = pd.factorize(row_keys(features))[0]
     # Copies follow their first row, or an oversampled table would chain all its blocks into one group.
     firsts = np.unique(copies, return_index=True)[1]
-    distinct = unsorted_columns(features.iloc[firsts])
-    length = block_length(distinct, labels[firsts])
-    if length > 1:
-        return Grouping(cut_into_blocks(distinct, labels[firsts], length)[copies], "runs", length)
-    if expected and len(firsts) > 1 and (joined := join_nearest(features.iloc[firsts], labels[firsts])) is not None:
-        return Grouping(joined[copies], "alike")
-    return Grouping(copies, "copies")
+    features, labels = features.iloc[firsts], labels[firsts]
+    length = block_length(distinct := unsorted_columns(features), labels)
+    blocks = cut_into_blocks(distinct, labels, length) if length > 1 else np.arange(len(firsts))
+    alike = by_fingerprint(features, labels) if length == 1 else None
+    if alike is None and (alike := by_clumps(features, labels, blocks, expected and length == 1)) is None:
+        return Grouping(blocks[copies], "runs" if length > 1 else "copies", length)
+    return Grouping(alike[copies], "alike")
