@@ -64,6 +64,14 @@ def test_a_rule_holds_whatever_else_is_known(ctg, baseline, severe, emptied):
         assert all(warnings[0].startswith("Rule: ") for warnings in answers["warnings"])
 
 
+def test_a_fraction_given_for_a_percentage_is_not_assessed():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"share": random.uniform(12, 87, 200), "dose": random.uniform(0.1, 87, 200)})
+    model = EvenfoldClassifier(**SMALL).fit(rows, rows["share"] > 60)
+    asked = pd.DataFrame({"share": [0.7, 8, 40], "dose": [40, 40, 0]})
+    assert model.answer(asked)["status"].tolist() == ["not_assessed", "assessed", "assessed"]
+
+
 @pytest.mark.parametrize(
     "change",
     [

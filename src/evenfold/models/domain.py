@@ -12,6 +12,8 @@ from .summaries import imputations, typical_values
 KNOWN_SHARE, KNOWN_ROWS = 0.01, 5
 # A value is far beyond a margin around the training range: a share of its width, or the length of its longer tail.
 MARGIN_IN_WIDTHS = 0.3
+# In a column that stays clear of zero, so is one this many times too small, as a fraction is for a percentage.
+MAGNITUDE = 10
 # A row is far at this many times the distance that 99% of the held-out rows of its predicted class stay within.
 DISTANCE_ALLOWANCE = 2
 MOST_COMPONENTS, RIDGE = 32, 0.05
@@ -118,7 +120,7 @@ class Domain:
             Gaps.fit(inputs, encoder),
             typical_values(inputs, numeric),
             imputations(inputs, y, numeric),
-            low - margin,
+            np.where(low > high / MAGNITUDE, np.maximum(low - margin, low / MAGNITUDE), low - margin),
             high + margin,
             Mahalanobis.fit(inputs, numeric),
             DISTANCE_ALLOWANCE * np.maximum(usual, np.quantile(distances, 0.995)),
