@@ -226,3 +226,48 @@ def test_a_unit_under_the_header_binds_later_files(tmp_path):
 def test_a_dash_is_a_gap_unless_it_is_a_result(drafted, random, cause, never):
     frame, _ = visits(random)
     assert drafted(frame.assign(zq=np.where((frame.y == "ill") & (frame.m0 > 0), cause, "-"))).never == never
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling"), [("patient_id", "P{:03d}_{}"), ("patient", "{}.{}1"), ("file", "rec{:03d}-v{}.wav")]
+)
+def test_a_subject_is_found_inside_an_id_of_each_row(drafted, random, tmp_path, name, spelling):
+    frame, subject = visits(random, 0.6)
+    contract = drafted(frame.assign(**{name: [spelling.format(n + 1, row) for row, n in enumerate(subject)]}))
+    groups = read_table(tmp_path / "table.csv", contract).group
+    assert contract.feature_names == MEASURES and (pd.factorize(groups)[0] == pd.factorize(subject)[0]).all()
+
+
+def test_a_subjects_id_may_have_a_fraction(drafted, random):
+    frame, subject = visits(random)
+    assert drafted(frame.assign(patient_id=100 + subject / 10)).group.column == "patient_id"
+
+
+def test_a_visit_given_as_the_group_yields_to_its_patient(drafted, random):
+    frame, visit = visits(random)
+    contract = drafted(frame.assign(visit=visit, patient=visit // 2), group="visit")
+    assert (contract.group.column, contract.ids) == ("patient", ("visit",))
+    assert drafted(frame.assign(family=visit // 4, patient=visit), group="family").group.column == "family"
+
+
+@pytest.mark.parametrize("otherwise", [0, 999])
+def test_a_number_that_sits_on_one_value_for_a_whole_class_is_kept_out(drafted, random, otherwise):
+    frame, _ = visits(random)
+    dose = np.where(frame.y == "ill", random.gamma(3, 50, ROWS).round(1), otherwise)
+    assert drafted(frame.assign(dose=dose)).never == ("dose",)
+
+
+def test_row_numbers_with_gaps_are_no_feature(drafted, random):
+    frame = visits(random)[0].sort_values("y").assign(accession=random.integers(1, 8, ROWS).cumsum())
+    assert drafted(frame.sample(frac=1, random_state=0)).ids == ("accession",)
+
+
+@pytest.mark.parametrize(("code", "missing"), [(999, ("999",)), (999.9, ("999.9",)), (99, ())])
+def test_nines_far_above_the_rest_are_a_gap(drafted, random, code, missing):
+    age = np.where(random.random(ROWS) < 0.1, code, random.integers(20, 95, ROWS))
+    assert drafted(visits(random)[0].assign(age=age)).features[-1].missing == missing
+
+
+def test_numbered_classes_are_listed_as_they_count(drafted, random):
+    stages = random.choice([1, 2, 10], ROWS, p=[0.1, 0.3, 0.6])
+    assert drafted(visits(random)[0].assign(y=stages)).classes == ["1", "2", "10"]

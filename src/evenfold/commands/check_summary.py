@@ -22,6 +22,7 @@ def summary(table: Table, contract: Contract, grouping: Grouping, questions: lis
     lines = [f"{counted(len(table.rows), 'row')} in {groups}. {'' if table.group is not None else grouping.describe()}"]
     lines = [_wrapped("", lines[0]), ""]
     lines += [_wrapped(f"  {role:<12}", columns) for role, columns in _roles(table, contract) if columns]
+    lines += ["", "Each feature must be known before the class is. Move any other to `never` in the contract."]
     if notes := sentences(note for note in table.notes if note.kind not in _IN_THE_TABLE):
         lines += ["", *(_wrapped("", note) for note in notes)]
     if not contract.label.ordered:

@@ -13,7 +13,7 @@ from .subjects import named_subjects, subject_by_values
 from .time_and_site import dates_in
 from .urgency import by_urgency
 
-_HEAD_ROWS = 100_000
+_HEAD_ROWS, _COPIES_BY_CHANCE = 100_000, 0.01
 
 
 def audit(table: Table, contract: Contract) -> list[str]:
@@ -94,7 +94,9 @@ def _copies(table: Table) -> list[str]:
         return []
     effect = "Copies stay on one side of every split, so they cannot inflate the score, but each counts in training"
     if table.group is not None and (table.group != table.group.groupby(hashes).transform("first")).any():
-        effect = "Some lie in different groups, and so count as different subjects who happen to be alike"
+        if copies.mean() < _COPIES_BY_CHANCE:
+            return []
+        effect = "Some lie in different groups. They are left out unless two subjects could be so alike by chance"
     findings = [
         f"{copies.sum():,} of {counted(len(copies), 'row')} repeat the features of an earlier row "
         f"({numbered(table.rows[copies], 5)}). {effect}. "

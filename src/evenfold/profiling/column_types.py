@@ -18,7 +18,7 @@ from ..readers.raw_table import RawTable
 _AFFIX = re.compile(r"([$€£¥])\s?-?[\d.,]+|-?[\d.,]+\s?([%$€£¥])")
 _WITH_A_WORD = re.compile(r"-?[\d.,]+ (\D+)")
 _DURATION = re.compile(r"(-?\d+ days?,? )?\+?\d+:\d\d:\d\d(\.\d+)?")
-_SENTINELS = (-9999, -999, -99)
+_NEGATIVE_CODES, _HIGH_CODE = (-9999, -999, -99), re.compile(r"9{2,}(\.9+)?")
 _MOST_STRAY_CODES, _MOST_STRAY_SHARE = 5, 0.2
 _MOST_CODES = 30
 
@@ -52,12 +52,20 @@ def feature_of(raw: RawTable, j: int, mark: str | None) -> tuple[Feature, pd.Ser
     # A contract is committed to git, so these are the only cells of a feature that it may quote.
     marks = tuple(filter(GAP_MARK.fullmatch, strays))
     remarks = len(marks) < len(strays)
-    if values.min() in _SENTINELS and not values.between(values.min(), 0, "neither").any():
-        marks += (f"{values.min():g}",)
-        values = values.mask(values == values.min())
+    for code in _gap_codes(values):
+        marks, values = (*marks, f"{code:.10g}"), values.mask(values == code)
     if plain_unit(unit) == "%" and not affix and values.max() <= 1:
         unit = None  # they may be fractions, whatever the header says
     return feature.model_copy(update={"unit": unit, "missing": marks, "remarks": remarks}), values, numbers.doubtful
+
+
+def _gap_codes(values: pd.Series) -> list[float]:
+    """Nines that stand far apart: below zero where nothing else is, or at over three times the next value."""
+    low, high = values.min(), values.max()
+    codes = [low] if low in _NEGATIVE_CODES and not values.between(low, 0, "neither").any() else []
+    if _HIGH_CODE.fullmatch(f"{high:.10g}") and high > 3 * values[values < high].max() > 0:
+        codes.append(high)
+    return codes
 
 
 def _unit_in(cells: list[str]) -> str | None:

@@ -20,7 +20,7 @@ from .column_types import feature_of, is_coded
 from .identifiers import is_identifier
 from .label import draft_label
 from .leaks import gap_leaks, value_leaks
-from .subjects import named_subjects, subject_by_values
+from .subjects import STEM, contains, named_subjects, stems_of, subject_by_stem, subject_by_values
 from .time_and_site import dates_in, find_site, find_time
 from .urgency import by_urgency
 
@@ -94,6 +94,7 @@ class _Draft:
         self.doubtful: dict[str, str | None] = {}
         self.ids: list[str] = []
         self.never: list[str] = []
+        self.patterns: tuple[str, ...] = ()
         if self.label.ordered and not order:
             self.questions.append(
                 f"{list(self.label.classes)[-1]} is the most urgent class, going by the names. If it is not, "
@@ -106,7 +107,8 @@ class _Draft:
         dates = self._take_time_and_site()
         self._take_subjects(dates, by_values=not record)
         group = self.roles.get("group", record)
-        groups = pd.factorize(self._levels(group), use_na_sentinel=False)[0] if group else None
+        subjects = (stems_of if self.patterns else pd.Series)(self._levels(group)) if group else None
+        groups = None if subjects is None else pd.factorize(subjects, use_na_sentinel=False)[0]
         self._take_leaks(groups, all_may_go=bool(record))
         self._take_identifiers(dates, groups)
         self._ask_about_numbers()
@@ -119,7 +121,7 @@ class _Draft:
         group, time, site = map(self.roles.get, ("group", "time", "site"))
         return Contract(
             label=self.label,
-            group=Group(column=group, noun=_noun(group)) if group else None,
+            group=Group(column=group, noun=_noun(group), patterns=self.patterns) if group else None,
             time=Time(column=time) if time else None,
             site=Site(column=site) if site else None,
             features=(*(self.features[name] for name in self.cells), *measured),
@@ -172,6 +174,10 @@ class _Draft:
     def _take_subjects(self, dates: list[str], by_values: bool) -> None:
         effect = "so no split parts its rows. If they are independent, remove `group`."
         named = named_subjects(self.cells)
+        given = self.roles.get("group")
+        if given and named and is_subject_name(named[0]) and contains(self.cells[named[0]], self._levels(given)):
+            self.ids.append(self.roles.pop("group"))  # a visit's id, which would part its subject's rows
+            effect = f"each with whole groups of {given}, so it is the group. If that is wrong, change `group`."
         # A name that only says "id" may be a doctor's or a device's, so the values go before it.
         if by_values and self.cells and "group" not in self.roles and not any(map(is_subject_name, named)):
             columns = pd.DataFrame(self.cells)
@@ -185,10 +191,20 @@ class _Draft:
                 self._guess("group", found, f"seems to name the subjects: rows that share it are alike, {effect}")
         self._guess("group", next(iter(named), None), f"names the subjects, {effect}")
         self.ids += self.take(name for name in named if name in self.cells)
+        if by_values and "group" not in self.roles and self.cells:
+            undated = [name for name in self._without_unit() if name not in dates]
+            if found := subject_by_stem(undated, pd.DataFrame(self.cells), self.classes):
+                self.patterns = (STEM,)
+                self._guess("group", found, f"seems to begin with the subject's id, {effect}")
 
     def _take_leaks(self, groups: np.ndarray | None, all_may_go: bool) -> None:
         """A code or a gap that tells the label is nearly always made from it. A measurement may be just good."""
-        coded = {name: cells for name, cells in self.cells.items() if is_coded(cells, len(self.label.classes))}
+        # No measurement sits on one value for a whole class, as the days in intensive care sit on 0.
+        coded = {
+            name: cells if is_coded(cells, len(self.label.classes)) else cells == cells.mode().iloc[0]
+            for name, cells in self.cells.items()
+            if is_coded(cells, len(self.label.classes)) or cells.nunique() < 0.9 * cells.count()
+        }
         by_values = value_leaks(pd.DataFrame(coded).astype("category"), self.classes)
         by_gaps = gap_leaks(pd.DataFrame(self.cells), self.classes, groups)
         leaks = {leak.columns: leak for leak in (*by_values, *by_gaps)}

@@ -40,7 +40,11 @@ def is_identifier(name: str, cells: pd.Series, groups: np.ndarray | None) -> boo
     if cells.dtype.kind == "f":
         # A measurement that filled its range so densely would also repeat.
         serial = len(values) >= 20 and private.mean() > 0.98 and consecutive_share(values.to_numpy()) > 0.8
-        return serial or _are_issued_numbers(name, values.to_numpy(), private)
+        return (
+            serial
+            or _never_repeat(values.to_numpy(), cells.count())
+            or _are_issued_numbers(name, values.to_numpy(), private)
+        )
     texts = pd.Series(values).astype("str")
     named = (is_personal_name(name) and len(values) > 2) or (is_contact_name(name) and len(values) > 5)
     if named or _are_people(texts.head(1000)):
@@ -71,6 +75,11 @@ def is_flat(values: np.ndarray) -> bool:
 def consecutive_share(values: np.ndarray) -> float:
     """Of distinct numbers, those that follow another without a gap."""
     return float(np.mean(np.diff(np.sort(values)) == 1))
+
+
+def _never_repeat(values: np.ndarray, rows: int) -> bool:
+    """Row numbers with gaps. A measurement would have about one repeat for every two values that are one apart."""
+    return len(values) == rows and consecutive_share(values) * rows >= 30
 
 
 def _are_issued_numbers(name: str, values: np.ndarray, private: np.ndarray) -> bool:

@@ -31,7 +31,8 @@ def draft_label(
     rows = levels.astype("str").map(merged).mask(lambda classes: classes.isin(left_out))
     sizes = rows.value_counts()
     _require_classes(name, sizes)
-    classes = list(sizes.index)
+    # Grades and stages are listed as they count, so that the order is likely right once it is taken as urgency.
+    classes = sorted(sizes.index, key=int) if all(map(str.isdecimal, sizes.index)) else list(sizes.index)
     ordered = [one for one in map(class_named, order) if one not in left_out] or by_urgency(classes, name)
     if ordered and sorted(ordered) != sorted(classes):
         raise DataError(f"--order must name each class once, least urgent first: {listed(classes, 20)}.")

@@ -17,6 +17,8 @@ _HEAD_ROWS, _MOST_PAIRS, _MOST_WITNESSES = 100_000, 2000, 40
 # The mean intraclass correlation that makes a subject of a column that is written like an id, and of any other.
 _ALIKE, _VERY_ALIKE = 0.2, 0.5
 _STANDARD_ERRORS = 4
+STEM = r"^(\D*\d+)"
+"""The subject's part of a row's own id, as in P012_3, rec012-v3.wav or 12.3."""
 
 
 def named_subjects(columns: Mapping[str, pd.Series]) -> list[str]:
@@ -32,7 +34,7 @@ def _is_named_subject(name: str, cells: pd.Series) -> bool:
     # A subject's id that is often blank was written on each subject's first row only.
     if is_subject_name(name) and count >= 5 and cells.isna().mean() > MOST_BLANK:
         return True
-    if count == rows or not could_name_things(cells):
+    if count == rows or not (is_subject_name(name) or could_name_things(cells)):
         return False
     return count >= (5 if is_subject_name(name) else max(_MANY_SUBJECTS, 0.05 * rows))
 
@@ -54,8 +56,29 @@ def subject_by_values(candidates: pd.DataFrame, features: pd.DataFrame, label: p
     best = max(likeness, key=likeness.__getitem__)
     # A session's rows are more alike than a subject's, but it is the subject who must stay whole.
     ids = {name: cells for name, cells in repeating.items() if name in likeness and _is_written_like_an_id(cells)}
-    around = [name for name, cells in ids.items() if cells.groupby(repeating[best], observed=True).nunique().max() == 1]
+    around = [name for name, cells in ids.items() if contains(cells, repeating[best])]
     return min([best, *around], key=lambda name: repeating[name].nunique())
+
+
+def subject_by_stem(names: list[str], features: pd.DataFrame, label: pd.Series) -> str | None:
+    """Among columns that give each row an id of its own, one whose ids begin with a subject's."""
+    own = [name for name in names if features[name].dtype.kind != "f" or is_subject_name(name) or is_id_name(name)]
+    stems = {name: stems_of(features[name]) for name in own if features[name].nunique() > 0.9 * len(features)}
+    stems = {name: cells for name, cells in stems.items() if _MANY_SUBJECTS <= cells.nunique() < 0.9 * cells.count()}
+    if not stems:
+        return None
+    named = next(filter(is_subject_name, stems), None)
+    return named or subject_by_values(pd.DataFrame(stems), features.drop(columns=list(stems)), label)
+
+
+def contains(outer: pd.Series, inner: pd.Series) -> bool:
+    """Whether each value of `inner` lies within one of fewer values of `outer`, as a visit does within a patient."""
+    within = outer.groupby(inner, observed=True).nunique().max() == 1
+    return bool(within and outer.nunique() < inner.nunique() and outer.isna().mean() <= MOST_BLANK)
+
+
+def stems_of(cells: pd.Series) -> pd.Series:
+    return cells.astype("str").str.extract(STEM)[0]
 
 
 def _are_few(cells: pd.Series) -> bool:
