@@ -64,6 +64,19 @@ def test_a_rule_holds_whatever_else_is_known(ctg, baseline, severe, emptied):
         assert all(warnings[0].startswith("Rule: ") for warnings in answers["warnings"])
 
 
+@pytest.mark.parametrize(("classes", "ordered"), [(["well", "ill"], True), (["a", "b"], False)])
+def test_the_least_urgent_class_at_a_low_probability_is_no_reassurance(classes, ordered):
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"x": random.normal(size=400)})
+    labels = np.where(rows["x"] + random.normal(size=400) < -1.2, *classes)
+    answers = EvenfoldClassifier(**SMALL).fit(rows, labels).answer(rows)
+    doubtful = (answers["prediction"] == classes[0]) & (answers[f"probability_{classes[0]}"] < 0.5)
+    warned = answers["warnings"].map(
+        lambda said: f"More likely than not in a more urgent class than {classes[0]}" in said
+    )
+    assert doubtful.any() and (warned == (doubtful & ordered)).all()
+
+
 def test_a_fraction_given_for_a_percentage_is_not_assessed():
     random = np.random.default_rng(0)
     rows = pd.DataFrame({"share": random.uniform(12, 87, 200), "dose": random.uniform(0.1, 87, 200)})

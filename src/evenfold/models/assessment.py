@@ -79,6 +79,9 @@ class Assessment:
         warnings: list[list[str]] = [[] for _ in range(len(self.risks))]
         for rule, row in np.argwhere(self.fired).tolist() if self.floors.any() else ():
             warnings[row].append(f"Rule: {self.contract.rules[rule].reason}")
+        # Where the least urgent class is not the commonest, the decision rule can give it at a low probability.
+        for row in np.flatnonzero((self.predictions == 0) & (self.risks[:, 0] < 0.5) & self.contract.label.ordered):
+            warnings[row].append(f"More likely than not in a more urgent class than {self.contract.classes[0]}")
         if not self.grounded.all():
             self._add_grounds(warnings, by_column)
         for row, oddities in by_column.items():
