@@ -271,3 +271,8 @@ def test_nines_far_above_the_rest_are_a_gap(drafted, random, code, missing):
 def test_numbered_classes_are_listed_as_they_count(drafted, random):
     stages = random.choice([1, 2, 10], ROWS, p=[0.1, 0.3, 0.6])
     assert drafted(visits(random)[0].assign(y=stages)).classes == ["1", "2", "10"]
+
+
+def test_an_order_with_the_most_urgent_class_first_is_refused(drafted, random):
+    with pytest.raises(DataError, match="least urgent class first"):
+        drafted(visits(random)[0], order=["ill", "well"])

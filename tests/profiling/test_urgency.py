@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evenfold.data.contract import Label
 from evenfold.errors import DataError
 from evenfold.profiling.audit import audit
 from evenfold.profiling.draft import contract_of_frame
@@ -69,7 +70,8 @@ def test_an_order_has_each_class_and_owes_nothing_to_the_one_given(classes, colu
 def test_how_common_a_class_is_says_nothing(drafted, tmp_path):
     frame = pd.DataFrame({"x": [row / 7 for row in range(30)], "y": ["sick", "sick", "notsick"] * 10})
     assert (drafted(frame).classes, drafted(frame).label.ordered) == (["notsick", "sick"], True)
-    wrong = drafted(frame, order=["sick", "notsick"])
+    wrong = drafted(frame)
+    wrong = wrong.model_copy(update={"label": Label(column="y", classes={"sick": (), "notsick": ()})})
     assert "the names suggest notsick, sick" in audit(read_table(tmp_path / "table.csv", wrong), wrong)[0]
     frame["y"] = ["a", "a", "b"] * 10
     assert not drafted(frame).label.ordered

@@ -33,7 +33,10 @@ def draft_label(
     _require_classes(name, sizes)
     # Grades and stages are listed as they count, so that the order is likely right once it is taken as urgency.
     classes = sorted(sizes.index, key=int) if all(map(str.isdecimal, sizes.index)) else list(sizes.index)
-    ordered = [one for one in map(class_named, order) if one not in left_out] or by_urgency(classes, name)
+    told = by_urgency(classes, name)
+    ordered = [one for one in map(class_named, order) if one not in left_out] or told
+    if told and ordered == told[::-1]:
+        raise DataError(f"--order takes the least urgent class first. Going by the names, that is {listed(told, 20)}.")
     if ordered and sorted(ordered) != sorted(classes):
         raise DataError(f"--order must name each class once, least urgent first: {listed(classes, 20)}.")
     label = Label(column=name, classes=dict.fromkeys(ordered or classes, ()), ordered=bool(ordered), leave_out=left_out)
