@@ -19,16 +19,16 @@ from ..spreadsheet import write_csv
 from ..traces.analysis import analyse
 from ..traces.catalogue import SECTIONS
 from ..traces.measures import FEWEST_MINUTES_HEARD, measure, moments
-from .output import check_output, writing
+from .output import check_output, check_picture, writing
 from .source import Source
-
-PICTURES = (".png", ".svg", ".pdf")
 
 
 def trace(source: Path, output: Path | None, plot: Path | None, rate: float | None, sheet: str | None) -> list[str]:
     """Measure each whole trace. A folder's table goes to `output`, or else to standard output. Returns notes."""
-    if plot and (source.is_dir() or plot.suffix.lower() not in PICTURES):
-        raise SettingsError(f"--plot draws one trace, into a file that ends in {', '.join(PICTURES)}.")
+    if plot and source.is_dir():
+        raise SettingsError("--plot draws one trace, not a folder.")
+    if plot:
+        check_picture(plot)
     if source.is_dir():
         return _measure_folder([path for files in find_traces(source).values() for path in files], output, rate, sheet)
     check_output(source, output)

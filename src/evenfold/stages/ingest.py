@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ..config import EXAMPLE_SOURCE, LOG_SOURCE, TRACE_EXAMPLES, require_classes
 from ..data.cells import listed
 from ..data.contract import Contract
-from ..data.numerals import read_numbers
 from ..data.rules import inconsistencies
 from ..errors import DataError, SettingsError
 from ..files import digest, write_json, write_text
@@ -19,6 +17,7 @@ from ..models.encoding import columns_of
 from ..profiling.audit import audit
 from ..project import Project
 from ..readers.columns.labels import too_few_classes
+from ..readers.columns.names import key
 from ..readers.contracts import load_contract, upgrade_advice
 from ..readers.examples.ctg import find_ctg, synthetic_ctg
 from ..readers.joining import files_at, join_tables, row_offsets
@@ -116,10 +115,10 @@ def _training_tables(
     return parts
 
 
-def _files(project: Project, key: str, name: str) -> list[Path]:
+def _files(project: Project, setting: str, name: str) -> list[Path]:
     if not (paths := files_at(project.home, name)):
         path = project.home / Path(name).expanduser()
-        raise SettingsError(f"data.{key}: there is no {'table in' if path.is_dir() else 'file'} {path}")
+        raise SettingsError(f"data.{setting}: there is no {'table in' if path.is_dir() else 'file'} {path}")
     return paths
 
 
@@ -158,17 +157,14 @@ def _findings(table: Table, parts: dict[str, Table], contract: Contract) -> list
 
 def _side_columns(table: Table, project: Project) -> pd.DataFrame:
     """Those that `evaluate` breaks the results down by, or compares the model with."""
-    columns, chosen = {**dict(table.extras.items()), **dict(table.features.items())}, {}
-    for key in ("subgroups", "compare"):
-        for name in getattr(project.settings.evaluate, key):
-            if name not in columns:
-                raise SettingsError(f"evaluate.{key}: the table has no column '{name}'")
-            if name in table.ids:
-                raise SettingsError(f"evaluate.{key}: '{name}' identifies rows, and the report holds no identifiers")
-            chosen[name] = cells = columns[name] if columns[name].dtype.kind in "fiu" else columns[name].astype("str")
-            if key == "compare" and cells.dtype == "str":
-                numbers = read_numbers(pa.chunked_array([cells.to_numpy(object, na_value=None)], pa.string()), None)
-                chosen[name] = cells if numbers.faults else pd.Series(numbers.values)
+    chosen = {}
+    for setting in ("subgroups", "compare"):
+        for name in getattr(project.settings.evaluate, setting):
+            if (cells := table.column(name)) is None:
+                raise SettingsError(f"evaluate.{setting}: the table has no column '{name}'")
+            if any(key(name) == key(each) for each in table.ids):
+                raise SettingsError(f"evaluate.{setting}: '{name}' identifies rows, and the report holds no ids")
+            chosen[name] = cells if cells.dtype.kind == "f" else cells.astype("str")
     return pd.DataFrame(chosen)
 
 
