@@ -1,11 +1,13 @@
 """Whether a column that no contract describes holds numbers or categories."""
 
 import re
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ..data.cells import listed
 from ..data.contract import Feature
 from ..data.letter_case import loosely
 from ..data.numerals import GAP_MARK, is_limit, read_numbers
@@ -57,6 +59,21 @@ def feature_of(raw: RawTable, j: int, mark: str | None) -> tuple[Feature, pd.Ser
     if plain_unit(unit) == "%" and not affix and values.max() <= 1:
         unit = None  # they may be fractions, whatever the header says
     return feature.model_copy(update={"unit": unit, "missing": marks, "remarks": remarks}), values, numbers.doubtful
+
+
+def questions_about(features: list[Feature], doubtful: Mapping[str, str | None]) -> Iterator[str]:
+    """What `feature_of` guessed, for the user to confirm."""
+    if marks := [f"{f.name} ({listed(f.missing)})" for f in features if f.missing]:
+        yield f"These marks count as missing numbers: {listed(marks)}."
+    if names := [feature.name for feature in features if feature.remarks]:
+        yield f"Words among the numbers count as missing in {listed(names)}. Check those cells."
+    if names := [feature.name for feature in features if feature.limits]:
+        yield f"A limit or flag, as in <2 or '6.1 H', counts as its own number in {listed(names)}."
+    if name := next((feature.name for feature in features if doubtful[feature.name]), None):
+        yield (
+            f"{name} has {doubtful[name]!r}, where the mark could part decimals or thousands. The contract "
+            'says decimal_mark: ".". Change that if the file has decimal commas.'
+        )
 
 
 def _gap_codes(values: pd.Series) -> list[float]:

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..data.cells import listed
 from ..data.contract import Contract, Feature, Group, Site, Time
 from ..data.numerals import decimal_mark
 from ..errors import DataError
@@ -16,7 +15,7 @@ from ..readers.columns.values import levels_of, only_column
 from ..readers.frames import holds_numbers
 from ..readers.layout.header import read_raw_table
 from ..readers.raw_table import RawTable
-from .column_types import feature_of, is_coded
+from .column_types import feature_of, is_coded, questions_about
 from .identifiers import is_identifier
 from .label import draft_label
 from .leaks import gap_leaks, value_leaks
@@ -111,7 +110,7 @@ class _Draft:
         groups = None if subjects is None else pd.factorize(subjects, use_na_sentinel=False)[0]
         self._take_leaks(groups, all_may_go=bool(record))
         self._take_identifiers(dates, groups)
-        self._ask_about_numbers()
+        self.questions += questions_about([self.features[name] for name in self.cells], self.doubtful)
 
     def contract(self, measured: Sequence[Feature] = ()) -> Contract:
         if not (self.cells or measured):
@@ -227,20 +226,6 @@ class _Draft:
             self.questions.append(
                 "The columns under `ids` look like identifiers, dates or free text, so the model never sees them. "
                 "Move any that is a measurement to `features`."
-            )
-
-    def _ask_about_numbers(self) -> None:
-        features = [self.features[name] for name in self.cells]
-        if marks := [f"{f.name} ({listed(f.missing)})" for f in features if f.missing]:
-            self.questions.append(f"These marks count as missing numbers: {listed(marks)}.")
-        if names := [feature.name for feature in features if feature.remarks]:
-            self.questions.append(f"Words among the numbers count as missing in {listed(names)}. Check those cells.")
-        if names := [feature.name for feature in features if feature.limits]:
-            self.questions.append(f"A limit or flag, as in <2 or '6.1 H', counts as its own number in {listed(names)}.")
-        for name in [name for name in self.cells if self.doubtful[name]][:1]:
-            self.questions.append(
-                f"{name} has {self.doubtful[name]!r}, where the mark could part decimals or thousands. The contract "
-                'says decimal_mark: ".". Change that if the file has decimal commas.'
             )
 
 
