@@ -102,6 +102,13 @@ def _commonest(levels: np.ndarray, common: Container[str | None]) -> str | None:
 
 
 def _nearest_to_mean(values: np.ndarray, occurring: np.ndarray) -> float | None:
-    """Means, unlike medians, keep a relation such as `Width = Max - Min`. A real value has the right precision."""
+    """Means, unlike medians, keep a relation such as `Width = Max - Min`.
+
+    A real value has the right precision. One with many digits is a single subject's, so it loses most of them.
+    """
     values, occurring = values[~np.isnan(values)], occurring[~np.isnan(occurring)]
-    return float(occurring[np.abs(occurring - values.mean()).argmin()]) if len(values) else None
+    if not len(values):
+        return None
+    nearest, width = float(occurring[np.abs(occurring - values.mean()).argmin()]), np.ptp(occurring)
+    rounded = round(nearest, max(0, 3 - int(np.ceil(np.log10(width))))) if 0 < width < np.inf else nearest
+    return rounded if occurring.min() <= rounded <= occurring.max() else nearest
