@@ -16,6 +16,7 @@ import psutil
 from sklearn.datasets import make_classification
 
 BIN = Path(sys.executable).parent
+FINDING = 3  # the status with which `drift`, `validate` and `monitor` report one
 STAGES = ["ingest", "split", "tune", "evaluate", "register"]
 # The register stage, with a clock around the logging of the search.
 TIMED_LOGGING = """
@@ -55,7 +56,7 @@ def measure(folder, *command, cores=None):
         except subprocess.TimeoutExpired:
             family = psutil.Process(process.pid)
             peak = max(peak, sum(resident(member) for member in [family, *family.children(recursive=True)]))
-    if process.returncode:
+    if process.returncode not in (0, FINDING):
         sys.exit(f"{command} failed")
     return Cost(time.perf_counter() - started, sum(os.times()[2:4]) - sum(before[2:4]), peak / 1e6)
 

@@ -6,13 +6,11 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 from mlflow.entities import Metric, Param
 
 from ..search.scorers import SCORERS
-from .lineage import COMMIT, git_tags
 from .store import Store
 
 STATUS = {"complete": "FINISHED", "pruned": "KILLED", "failed": "FAILED"}
@@ -51,10 +49,6 @@ class RunLog:
         query = " AND ".join([*terms, "status = 'FINISHED'"])
         found = self.store.client.search_runs([self.experiment_id], query, max_results=1)
         return found[0].info.run_id if found else None
-
-
-def git_commit(root: Path) -> str:
-    return git_tags(root)[COMMIT]
 
 
 def log_search(
