@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..errors import DataError
 from ..files import replacing
+from ..readers.notes import counted
 from ..readers.traces.files import find_traces, read_trace
 from ..traces.trace import Trace
 
@@ -54,7 +55,7 @@ def replay(
     monitors = [Monitor(folder / f"bed-{number}.csv", trace) for number, trace in enumerate(first, 1)]
     for monitor in monitors:
         monitor.start(60 * minutes)
-    say(f"Replaying into {folder}, with beds: {len(monitors)}. See them with `evenfold serve --watch {folder}`.")
+    say(f"Replaying {counted(len(monitors), 'bed')} into {folder}. Watch with `evenfold serve --watch {folder}`.")
     last = time.monotonic()
     while monitors:
         time.sleep(1)

@@ -3,8 +3,9 @@
 import { shortList, titleOf } from "./dom.js";
 
 const RULE = "Rule: ";
+const RULES_AT_A_GLANCE = 2;
 
-/** `rules` that hold, `obstacles` that keep the model from answering, and lesser `cautions`. */
+/** `rules` that hold, most urgent first, `obstacles` that keep the model from answering, and lesser `cautions`. */
 export function readWarnings(model, messages) {
   const [rules, obstacles, cautions, needed, missing] = [[], [], [], [], []];
   // A warning may start with its column's name, and one name may start with another.
@@ -12,7 +13,7 @@ export function readWarnings(model, messages) {
   for (const message of messages) {
     const feature = features.find(({ name }) => message.startsWith(`${name}: `));
     const fault = feature && message.slice(feature.name.length + 2);
-    if (!feature && message.startsWith(RULE)) rules.push(sentence(message.slice(RULE.length)));
+    if (!feature && message.startsWith(RULE)) rules.push(message.slice(RULE.length));
     else if (!feature) obstacles.push(sentence(plainly(withTitles(features, message))));
     else if (fault === "missing") missing.push(titleOf(feature));
     else if (fault.startsWith("missing")) needed.push(titleOf(feature));
@@ -20,10 +21,15 @@ export function readWarnings(model, messages) {
   }
   if (needed.length) obstacles.unshift(`It needs a value for ${shortList(needed, 30)}.`);
   if (missing.length) cautions.unshift(`No value for ${shortList(missing, 8)}.`);
-  return { rules, obstacles, cautions };
+  const rank = (reason) => model.classes.indexOf(model.contract.rules.find((rule) => rule.reason === reason)?.at_least);
+  return { rules: rules.sort((a, b) => rank(b) - rank(a)).map(sentence), obstacles, cautions };
 }
 
-export const ruleText = (rules) => `Clinical ${rules.length > 1 ? "rules" : "rule"}: ${rules.join(" ")}`;
+/** For a line that is read at a glance. The full result has them all. */
+export function ruleText(rules) {
+  const more = rules.length > RULES_AT_A_GLANCE ? ` And ${rules.length - RULES_AT_A_GLANCE} more.` : "";
+  return `Clinical ${rules.length > 1 ? "rules" : "rule"}: ${rules.slice(0, RULES_AT_A_GLANCE).join(" ")}${more}`;
+}
 
 const isMinor = (fault) => / is outside | was not seen /.test(fault) && !fault.endsWith("needed for an answer");
 const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
