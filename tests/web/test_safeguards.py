@@ -113,7 +113,7 @@ def test_the_least_urgent_class_is_green_only_where_it_is_likelier_than_not(logg
     expect(tab.locator("#rows td.class")).to_have_text(["well", "well"])
     expect(tab.locator("#rows .badge")).to_have_class(["badge plain", "badge low"])
     tab.get_by_role("button", name="Row 3").click()
-    expect(tab.locator(".verdict.plain")).to_contain_text("more likely to be in a more urgent class")
+    expect(tab.locator(".verdict.plain")).to_contain_text("More likely than not in a more urgent class")
 
 
 def test_cases_are_logged_once_from_every_route_and_the_page_says_so(logging, tab):

@@ -1,9 +1,9 @@
 // How a class is shown. No class, null, stands for a case that was not assessed.
 
 import { el, listed, own } from "./dom.js";
+import { doubtOf } from "./warnings.js";
 
 export const NOT_ASSESSED = "Not assessed";
-export const DOUBTFUL = "It is more likely to be in a more urgent class.";
 /** A class with this risk or more is never shown as ruled out, whichever release the model is from. */
 const NOTABLE_RISK = 0.1;
 
@@ -16,14 +16,7 @@ export function urgency(model, name) {
   return rank === model.classes.length - 1 ? "high" : "middle";
 }
 
-/** In the order of the classes. A row of a file has them as a list already. */
-const risksOf = (model, answer) => answer.risks ?? model.classes.map((name) => answer[`probability_${name}`]);
-
-/** A least urgent class that is uncommon can be picked at a low risk. It reassures only if it is likelier than not. */
-export const isDoubtful = (model, answer) =>
-  urgency(model, answer.prediction) === "low" && risksOf(model, answer)[0] <= 0.5;
-
-export const toneOf = (model, answer) => (isDoubtful(model, answer) ? "plain" : urgency(model, answer.prediction));
+export const toneOf = (model, answer) => (doubtOf(answer) ? "plain" : urgency(model, answer.prediction));
 
 /** A class's name, after a shape that tells its urgency without the colour. */
 export const badge = (model, name, tone = urgency(model, name)) =>
@@ -35,15 +28,15 @@ export const meaningOf = (model, name) => own(model.contract.label.meanings ?? {
 
 /** For a line that is read at a glance, where a milder class would only take the edge off a flag. */
 export function worseNote(model, answer) {
-  if (isDoubtful(model, answer)) return DOUBTFUL;
+  if (doubtOf(answer)) return `${doubtOf(answer)}.`;
   const isWorse = (name) => model.classes.indexOf(name) > model.classes.indexOf(answer.prediction);
   const worse = alsoPossible(model, answer).filter((name) => isWorse(name) || !model.contract.label.ordered);
   return worse.length ? `${listed(worse)} cannot be ruled out.` : "";
 }
 
-/** The classes, beside the flagged one, that cannot be ruled out. */
+/** The classes, beside the flagged one, that cannot be ruled out. A row of a file has its risks as a list. */
 export function alsoPossible(model, answer) {
-  const [{ prediction, plausible, status }, risks] = [answer, risksOf(model, answer)];
+  const { prediction, plausible, status, risks = model.classes.map((name) => answer[`probability_${name}`]) } = answer;
   // Beside a rule, a less urgent class would only reassure.
   if (status === "rule") return model.classes.slice(model.classes.indexOf(prediction) + 1);
   const open = (name, at) => plausible.includes(name) || risks[at] >= NOTABLE_RISK;

@@ -1,8 +1,8 @@
 // One result: the class or why there is none, the rules, the risks, the warnings, and what drove it.
 
-import { DOUBTFUL, alsoPossible, badge, badgeOf, isDoubtful, meaningOf, toneOf, urgency } from "./classes.js";
+import { alsoPossible, badge, badgeOf, meaningOf, toneOf, urgency } from "./classes.js";
 import { el, listed, risk, stretch, titleOf, withUnit } from "./dom.js";
-import { readWarnings } from "./warnings.js";
+import { doubtOf, readWarnings } from "./warnings.js";
 
 const DRIVERS_SHOWN = 6;
 const NOTES_SHOWN = 6;
@@ -42,7 +42,7 @@ function meaningFor(model, answer) {
   if (prediction === null) return "The model has no ground for an answer, and rules nothing out. This is not a reassuring result.";
   // A class's own meaning may deny anything worse, which a rule never does.
   if (status === "rule" && prediction !== model.classes.at(-1)) return `It is at least ${prediction}, and may be worse.`;
-  return isDoubtful(model, answer) ? `${DOUBTFUL} This is not a reassuring result.` : meaningOf(model, prediction);
+  return doubtOf(answer) ? `${doubtOf(answer)}. This is not a reassuring result.` : meaningOf(model, prediction);
 }
 
 function notes(kind, heading, lines, closing) {

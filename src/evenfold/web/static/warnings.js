@@ -3,14 +3,18 @@
 import { shortList, titleOf } from "./dom.js";
 
 const RULE = "Rule: ";
+const DOUBT = "More likely than not ";
 const RULES_AT_A_GLANCE = 2;
+
+/** The model's warning, if any, that it has given the least urgent class at a low risk. It is part of the verdict. */
+export const doubtOf = (answer) => answer.warnings?.find((message) => message.startsWith(DOUBT));
 
 /** `rules` that hold, most urgent first, `obstacles` that keep the model from answering, and lesser `cautions`. */
 export function readWarnings(model, messages) {
   const [rules, obstacles, cautions, needed, missing] = [[], [], [], [], []];
   // A warning may start with its column's name, and one name may start with another.
   const features = model.contract.features.toSorted((a, b) => b.name.length - a.name.length);
-  for (const message of messages) {
+  for (const message of messages.filter((each) => !each.startsWith(DOUBT))) {
     const feature = features.find(({ name }) => message.startsWith(`${name}: `));
     const fault = feature && message.slice(feature.name.length + 2);
     if (!feature && message.startsWith(RULE)) rules.push(message.slice(RULE.length));
