@@ -86,11 +86,13 @@ def test_the_readmes_commands_work_in_a_fresh_clone_with_no_data(tmp_path):
     clone = Folder(tmp_path / "clone", {"EVENFOLD_DATA": "", "PYTHON": sys.executable, "PATH": os.defpath})
     port = free_port()
     text = (clone.path / "README.md").read_text().replace("fetal-health@", "fetal-health-demo@")
-    start, serve, ask, own = re.findall(r"```sh\n(.*?)\n```", text.replace(":5000", f":{port}"), re.DOTALL)
+    start, serve, ask, standard, own = re.findall(r"```sh\n(.*?)\n```", text.replace(":8000", f":{port}"), re.DOTALL)
+    activate, standard = serve.splitlines()[0], standard.partition("  #")[0].strip()
     assert start == "make run\nmake test"  # the second is what runs this test
-    assert serve.splitlines()[-1] in clone.call("make", "run")
-    with clone.running("bash", "-ec", f"{serve} --port {port}", ready=f"http://127.0.0.1:{port}/ping"):
-        assert '"probability_Pathological"' in clone.call("bash", "-ec", ask)
+    assert standard.splitlines()[-1] in clone.call("make", "run")
+    for server in (serve, f"{activate}\n{standard}"):
+        with clone.running("bash", "-ec", f"{server} --port {port}", ready=f"http://127.0.0.1:{port}/ping"):
+            assert '"probability_Pathological"' in clone.call("bash", "-ec", ask)
     made_table().to_csv(clone.path / "visits.csv", index=False)
-    clone.call("bash", "-ec", f"{serve.splitlines()[0]}\n{own}")
+    clone.call("bash", "-ec", f"{activate}\n{own}")
     assert len((tmp_path / "visits/scored.csv").read_text().splitlines()) == 451

@@ -41,3 +41,14 @@ def test_a_store_from_a_later_mlflow_is_refused(earlier_store):
     run_sql(earlier_store, "UPDATE alembic_version SET version_num = 'future'")
     with pytest.raises(RegistryError, match="Upgrade MLflow"):
         embedded.prepare(earlier_store, create=False)
+
+
+def test_only_the_store_defers_its_syncs(tmp_path):
+    def synchronous(uri):
+        with create_engine(uri, poolclass=NullPool).connect() as connection:
+            return connection.exec_driver_sql("PRAGMA synchronous").scalar()
+
+    run_sql(tmp_path, "PRAGMA journal_mode=WAL", "predictions.db")
+    normal, full = 1, 2
+    assert synchronous(embedded.prepare(tmp_path, create=True)) == normal
+    assert synchronous(f"sqlite:///{tmp_path / 'predictions.db'}") == full

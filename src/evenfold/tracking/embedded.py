@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 import mlflow
 from filelock import FileLock
+from sqlalchemy import NullPool, Pool, create_engine, event
 
 from ..errors import RegistryError
 from ..files import replacing
@@ -24,6 +25,18 @@ PATH_COLUMNS = (
     ("model_versions", "source"),
     ("model_versions", "storage_location"),
 )
+
+
+@event.listens_for(Pool, "connect")
+def _sync_only_when_settling(connection: object, _: object) -> None:
+    """A search is logged in over a thousand commits. Each would wait for the disk.
+
+    With a write-ahead log, a power failure then costs at most what was not yet settled, and damages nothing.
+    """
+    if isinstance(connection, sqlite3.Connection):
+        _, _, file = connection.execute("PRAGMA database_list").fetchone()
+        if file.endswith(DATABASE) and connection.execute("PRAGMA journal_mode").fetchone() == ("wal",):
+            connection.execute("PRAGMA synchronous=NORMAL")
 
 
 def _artifacts(home: Path) -> Path:
@@ -79,7 +92,6 @@ def _follow_upgrade(database: Path) -> None:
             return
         from alembic.util import CommandError
         from mlflow.store.db import utils
-        from sqlalchemy import NullPool, create_engine
 
         with lock(database.parent):
             [(revision,)] = connection.execute("SELECT version_num FROM alembic_version").fetchall()
