@@ -25,9 +25,9 @@ def test_rows_that_smote_made_are_found_and_no_real_ones(columns, decimals):
 
 
 @pytest.mark.parametrize("decimals", [1, 9])
-def test_grids_and_derived_columns_are_not_taken_for_oversampling(decimals):
+def test_grids_derived_and_skewed_columns_are_not_taken_for_oversampling(decimals):
     features, labels = table(3, decimals)
-    for real in (features, features[[0, 1]].assign(total=features[0] + features[1])):
+    for real in (features, features[[0, 1]].assign(total=features[0] + features[1]), np.exp(12 * features)):
         assert not interpolated(real, labels, np.arange(ROWS)).any()
 
 

@@ -80,7 +80,8 @@ class Assessment:
         for rule, row in np.argwhere(self.fired).tolist() if self.floors.any() else ():
             warnings[row].append(f"Rule: {self.contract.rules[rule].reason}")
         # Where the least urgent class is not the commonest, the decision rule can give it at a low probability.
-        for row in np.flatnonzero((self.predictions == 0) & (self.risks[:, 0] < 0.5) & self.contract.label.ordered):
+        doubtful = (self.predictions == 0) & (self.risks[:, 0] < 0.5) & self.contract.label.ordered
+        for row in np.flatnonzero(doubtful).tolist():
             warnings[row].append(f"More likely than not in a more urgent class than {self.contract.classes[0]}")
         if not self.grounded.all():
             self._add_grounds(warnings, by_column)

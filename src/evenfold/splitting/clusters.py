@@ -11,6 +11,7 @@ FEWEST_ROUNDS, GROWTH = 2, 3
 # Joining leaves each class this many groups, or down to the second number where it has few subjects.
 USUAL_GROUPS, FEWEST_GROUPS = 15, 5
 MOST_JOINED_ROWS, MOST_CATEGORIES, SAMPLE = 200_000, 30, 600
+FEWEST_ROWS = 60
 RANKS = 2 ** np.arange(8)
 # A clump ends where distances grow this much faster than beyond it, and other classes become this much commoner.
 STEEPER, MIXED_RATIO, MIXED_SHARE = 1.5, 1.5, 0.04
@@ -44,7 +45,7 @@ def _clump_size(places: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> i
     # A whole class may honestly be a clump, so only smaller scales count.
     ranks = RANKS[np.median(np.bincount(labels)[labels]) >= 2 * RANKS]
     count = RANKS[len(ranks) - 1] + np.bincount(groups).max()
-    if len(ranks) < 4 or count >= len(labels):
+    if len(ranks) < 4 or len(labels) <= max(count, FEWEST_ROWS):
         return 1
     rows = np.random.default_rng(0).permutation(len(labels))[:SAMPLE]
     distances, nearest = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(places).kneighbors(places[rows])

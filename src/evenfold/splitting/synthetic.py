@@ -52,6 +52,8 @@ def _between(
     search = NearestNeighbors(n_neighbors=min(len(among), NEIGHBOURS), algorithm="brute").fit(values[among])
     steps = values[nearest := among[search.kneighbors(values[asked])[1]]] - values[asked, None]
     steps *= ((groups[nearest] != groups[asked, None]) / np.linalg.norm(steps, axis=2).clip(1e-100))[:, :, None]
+    # Where outliers set the scale, most steps run along one or two columns, and line up by chance.
+    steps *= (np.abs(steps) > 0.05).sum(axis=2, keepdims=True) >= FEWEST_COLUMNS
     return (steps @ steps.transpose(0, 2, 1)).min(axis=(1, 2)) < straight
 
 
