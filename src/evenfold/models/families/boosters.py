@@ -4,7 +4,7 @@ Each has `staged_proba`, so that the search scores many tree counts from one fit
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import Any, Self
 
@@ -66,10 +66,8 @@ class LightGBM(Booster):
     def margins(self, X: np.ndarray, start: int, stop: int) -> np.ndarray:
         leaves = self.params.get("num_leaves", 31) * self.model.num_model_per_iteration()
         step = 1 + LEAVES_AT_ONCE // leaves if len(X) >= MANY_ROWS else stop
-        return sum(
-            self.model.predict(X, first, min(step, stop - first), raw_score=True, num_threads=1)
-            for first in range(start, stop, step)
-        )
+        stretches = ((first, min(step, stop - first)) for first in range(start, stop, step))
+        return reduce(np.add, (self.model.predict(X, *own, raw_score=True, num_threads=1) for own in stretches))
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         return softmax(self._masks.margins(X)) if len(X) >= MANY_ROWS and self._masks else super().predict_proba(X)
