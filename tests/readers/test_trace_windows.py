@@ -96,3 +96,11 @@ def test_the_real_readings_give_the_published_windows(shared):
     folder = shared / "traces"
     made = read_windows(folder / "readings.csv", folder / "ctu-uhb")
     pd.testing.assert_frame_equal(made, pd.read_csv(folder / "windows.csv"))
+
+
+def test_a_measured_percentage_may_stay_under_one(tmp_path):
+    write_trace(made_trace(lost=[(700, 6)]), tmp_path / "r.csv")
+    pd.DataFrame({"record": "r", "end": [900, 1200, 1500, 1800]}).to_csv(tmp_path / "asked.txt", index=False)
+    traces = TraceFolder({"r": [tmp_path / "r.csv"]}, None)
+    table = read_table(tmp_path / "asked.txt", CONTRACT, purpose="predict", traces=traces)
+    assert table.features["signal_loss"].between(0.1, 1).all()

@@ -24,7 +24,7 @@ def check_unit(raw: RawTable, j: int, feature: Feature, values: np.ndarray) -> N
             f"The column {name!r} is in {stated[0]}, but {feature.name} must be in {feature.unit}. Convert the values "
             f"and write {feature.unit} there. If the two mean the same, list the column's name under `aliases`."
         )
-    if unit == "%" and _may_be_fractions(raw, j, feature, values):
+    if unit == "%" and not feature.measured and _may_be_fractions(raw, j, feature, values):
         raise DataError(
             f"{feature.name} must be in %, but no value of {name!r} is above 1, so 45% may be stored as 0.45. Write "
             "the values with a percent sign, or multiply them by 100. Where the contract's `possible` ends below 20, "
