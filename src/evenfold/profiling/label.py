@@ -36,7 +36,10 @@ def draft_label(
     told = by_urgency(classes, name)
     ordered = [one for one in map(class_named, order) if one not in left_out] or told
     if told and ordered == told[::-1]:
-        raise DataError(f"--order takes the least urgent class first. Going by the names, that is {listed(told, 20)}.")
+        raise DataError(
+            f"--order takes the least urgent class first. Going by the names, that is {listed(told, 20)}. "
+            "If your order is right, run `init` without --order, and then reverse label.classes in the contract."
+        )
     if ordered and sorted(ordered) != sorted(classes):
         raise DataError(f"--order must name each class once, least urgent first: {listed(classes, 20)}.")
     label = Label(column=name, classes=dict.fromkeys(ordered or classes, ()), ordered=bool(ordered), leave_out=left_out)
