@@ -4,8 +4,8 @@ import pytest
 from imblearn.over_sampling import SMOTE
 
 from evenfold.readers.contracts import load_contract
-from evenfold.splitting.grouping import group_rows, row_keys
-from evenfold.splitting.synthetic import copied, interpolated
+from evenfold.splitting.grouping import group_rows, with_their_copies
+from evenfold.splitting.synthetic import interpolated
 from evenfold.stages.outputs import Ingested
 from evenfold.stages.split import real_groups
 
@@ -39,15 +39,15 @@ def test_a_subjects_own_interpolated_rows_stay():
 
 
 @pytest.mark.parametrize(("columns", "decimals", "expected"), [(8, 2, 100), (2, 0, 0)])
-def test_copies_under_new_ids_are_found_unless_chance_would_make_them(columns, decimals, expected):
+def test_copies_under_new_ids_join_their_sources_unless_chance_would_make_them(columns, decimals, expected):
     features = table(columns, decimals)[0].iloc[np.r_[:ROWS, :100]]
-    found = copied(features, row_keys(features), np.arange(len(features)))
-    assert (found[:ROWS].sum(), found[ROWS:].sum()) == (0, expected)
+    groups = with_their_copies(features, np.arange(len(features)))
+    assert (len(set(groups[:ROWS])), np.sum(groups[ROWS:] == groups[:100])) == (ROWS, expected)
 
 
 def test_rows_that_share_only_their_gaps_are_no_copies():
     features = table(20, 2)[0].reindex(range(ROWS + 3))
-    assert not copied(features, row_keys(features), np.arange(len(features))).any()
+    assert len(set(with_their_copies(features, np.arange(len(features))))) == len(features)
 
 
 def test_the_groups_of_real_rows_are_as_they_were_before_oversampling():

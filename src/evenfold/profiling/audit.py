@@ -96,7 +96,9 @@ def _copies(table: Table) -> list[str]:
     if table.group is not None and (table.group != table.group.groupby(hashes).transform("first")).any():
         if copies.mean() < _COPIES_BY_CHANCE:
             return []
-        effect = "Some lie in different groups. They are left out unless two subjects could be so alike by chance"
+        effect = (
+            "Some lie in different groups. Those groups stay together, unless two subjects could be so alike by chance"
+        )
     findings = [
         f"{copies.sum():,} of {counted(len(copies), 'row')} repeat the features of an earlier row "
         f"({numbered(table.rows[copies], 5)}). {effect}. "

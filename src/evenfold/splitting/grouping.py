@@ -10,6 +10,8 @@ from .blocks import block_length, cut_into_blocks, unsorted_columns
 from .clusters import by_clumps
 from .fingerprints import by_fingerprint
 
+BY_CHANCE = 1e-6
+
 
 @dataclass(frozen=True)
 class Grouping:
@@ -33,6 +35,21 @@ class Grouping:
 def row_keys(features: pd.DataFrame) -> np.ndarray:
     """A hash of each row's values: equal for copies, whatever the file, order or index."""
     return pd.util.hash_pandas_object(features[sorted(features.columns)], index=False).to_numpy()
+
+
+def with_their_copies(features: pd.DataFrame, groups: np.ndarray) -> np.ndarray:
+    """Named groups, joined where they share a row that two subjects would not share by chance."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    _, firsts, copies = np.unique(row_keys(features), return_index=True, return_inverse=True)
+    if not (shared := groups != groups[firsts][copies]).any():
+        return groups
+    coded = (pd.factorize(cells)[0] + 1 for _, cells in features.items())  # A shared gap, now 0, is no evidence.
+    chances = sum(np.log(np.bincount(codes[firsts])[codes] / len(firsts)) * (codes > 0) for codes in coded)
+    shared &= chances < np.log(BY_CHANCE / len(firsts))
+    links = (np.ones(shared.sum()), (groups[shared], groups[firsts][copies][shared]))
+    return pd.factorize(connected_components(coo_array(links, (groups.max() + 1,) * 2), directed=False)[1][groups])[0]
 
 
 def group_rows(

@@ -10,7 +10,7 @@ NEIGHBOURS, SAMPLE, PASSES, MOST_ROWS = 60, 200, 3, 100_000
 LEAST_SHARE, FEWEST_COLUMNS = 0.03, 3
 ANGLE = 1e-4
 """How far a line may bend, in radians for each column. The more columns, the less does chance make it straight."""
-MOST_DECIMALS, BY_CHANCE = 5, 1e-6
+MOST_DECIMALS = 5
 
 
 def interpolated(features: pd.DataFrame, labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -55,14 +55,3 @@ def _between(
     # Where outliers set the scale, most steps run along one or two columns, and line up by chance.
     steps *= (np.abs(steps) > 0.05).sum(axis=2, keepdims=True) >= FEWEST_COLUMNS
     return (steps @ steps.transpose(0, 2, 1)).min(axis=(1, 2)) < straight
-
-
-def copied(features: pd.DataFrame, keys: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Copies of an earlier row under another subject's id, where no two subjects would be so alike by chance."""
-    found = groups != pd.Series(groups).groupby(keys).transform("first").to_numpy()
-    if found.any():
-        firsts = np.unique(keys, return_index=True)[1]
-        coded = (pd.factorize(cells)[0] + 1 for _, cells in features.items())  # A shared gap, now 0, is no evidence.
-        chances = sum(np.log(np.bincount(codes[firsts])[codes] / len(firsts)) * (codes > 0) for codes in coded)
-        found &= chances < np.log(BY_CHANCE / len(firsts))
-    return found

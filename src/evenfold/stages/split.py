@@ -8,9 +8,9 @@ import pandas as pd
 from ..errors import DataError
 from ..project import Project
 from ..splitting.folds import FINAL, TEST, Units, nested_plan, scheme_of
-from ..splitting.grouping import Grouping, group_rows, row_keys
+from ..splitting.grouping import Grouping, group_rows, row_keys, with_their_copies
 from ..splitting.namesakes import same_subjects
-from ..splitting.synthetic import copied, interpolated
+from ..splitting.synthetic import interpolated
 from .outputs import Ingested, Split
 
 SHIFTS = {"forward": "forward in time", "by_site": "by site"}
@@ -25,6 +25,8 @@ def run(project: Project) -> None:
     groups, left_out, notes = _apart_from_test_file(table, by_site or grouping, tested & ~made)
     if by_site:
         notes.insert(0, "The sites use the same ids, but their rows are not alike, so they are other subjects.")
+    if grouping.kind == "named":
+        groups = with_their_copies(table.features, groups)
     if made.any():
         notes.append(f"{made.sum():,} rows were made from others, as by oversampling, and are left out.")
     units = Units(table.labels, groups, table.contract.classes, _time(table), _sites(table))
@@ -48,8 +50,7 @@ def real_groups(table: Ingested, independent: bool) -> tuple[Grouping, np.ndarra
     features, labels, named = table.features, table.labels, table.rows.get("group")
     if named is not None or independent:
         grouping = group_rows(features, labels, named, independent=independent)
-        copies = named is not None and copied(features, row_keys(features), grouping.codes)
-        return grouping, interpolated(features, labels, grouping.codes) | copies
+        return grouping, interpolated(features, labels, grouping.codes)
     made = interpolated(features, labels, np.arange(len(labels)))
     grouping = group_rows(features[~made], labels[~made], expected=bool(table.contract.group))
     codes = np.zeros(len(labels), int)  # a made row is in no split, so any group will do
