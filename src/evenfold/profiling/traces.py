@@ -33,9 +33,9 @@ NEVER_LEAST_URGENT = {
         "The baseline is, or has been, outside 110 to 160 bpm (FIGO 2015)"
     ),
     "baseline_change > 25": "The baseline has moved by over 25 bpm within the hour",
-    "calm_swings > 25": "Variability is over 25 bpm (FIGO 2015)",
+    "calm_swings > 25 and variability > 25 and deceleration_time < 20": "Variability is over 25 bpm (FIGO 2015)",
     "25 < sinusoidal <= 80": "Part of the trace is sinusoidal",
-    "late_decelerations > contractions / 3 > 0.3": "Over a third of the contractions have a late deceleration",
+    "late_decelerations > contractions / 2 > 1": "Most contractions have a late deceleration (FIGO 2015)",
     "longest_unusual_rate > 180": "The heart rate left 100 to 180 bpm, and was not heard back for over three minutes",
     "rise_with_contractions > 0.7": "The heart rate rises with each contraction. It may be the mother's pulse",
     "contractions > 7": "There are over seven contractions in ten minutes, or the trace's speed is wrong",
