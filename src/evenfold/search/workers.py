@@ -78,7 +78,10 @@ class Workers:
             self.count, return_as="generator_unordered", batch_size=1, max_nbytes=None, initializer=collect_rarely
         )
         try:
-            yield from parallel(joblib.delayed(_call)(*call) for call in calls)
+            with warnings.catch_warnings():
+                # joblib takes a large import for a leak, and replaces the worker. No job is lost.
+                warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
+                yield from parallel(joblib.delayed(_call)(*call) for call in calls)
         except (BrokenProcessPool, MemoryError):
             raise SearchError(
                 "A worker was killed or ran out of memory. Lower tune.workers and run again; finished work is kept."
