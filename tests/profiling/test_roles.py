@@ -1,3 +1,5 @@
+import uuid
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -236,6 +238,12 @@ def test_a_subject_is_found_inside_an_id_of_each_row(drafted, random, tmp_path, 
     contract = drafted(frame.assign(**{name: [spelling.format(n + 1, row) for row, n in enumerate(subject)]}))
     groups = read_table(tmp_path / "table.csv", contract).group
     assert contract.feature_names == MEASURES and (pd.factorize(groups)[0] == pd.factorize(subject)[0]).all()
+
+
+def test_the_first_digits_of_a_uuid_are_no_subject(drafted, random):
+    frame = visits(random)[0]
+    contract = drafted(frame.assign(patient_id=[str(uuid.UUID(bytes=random.bytes(16))) for _ in range(len(frame))]))
+    assert not (contract.group and contract.group.patterns)
 
 
 def test_a_subjects_id_may_have_a_fraction(drafted, random):

@@ -116,3 +116,16 @@ def test_noisy_copies_at_the_end_of_an_ordered_table_join_their_sources():
 def test_a_label_that_follows_a_coarse_measurement_is_no_sign_of_subjects():
     features = pd.DataFrame(np.random.default_rng(0).lognormal(size=(3000, 4)).round(1))
     assert group_rows(features, (features[0] > 3).to_numpy(int)).kind == "copies"
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("written", ["as text", "as text, with its chapter", "as a number"])
+def test_a_diagnosis_that_tells_the_label_is_no_subject(seed, written):
+    random = np.random.default_rng(seed)
+    codes = random.integers(100, size=3000)
+    labels = (random.random(3000) < np.where(random.random(100) < 0.2, 0.9, 0.02)[codes]).astype(int)
+    features = pd.DataFrame(random.normal(size=(3000, 4))).add_prefix("x")
+    features["diagnosis"] = codes * 1.0 if written == "as a number" else pd.Categorical(codes.astype(str))
+    if "chapter" in written:
+        features["chapter"] = pd.Categorical((codes // 10).astype(str))
+    assert group_rows(features, labels).kind == "copies"

@@ -20,7 +20,7 @@ from ..readers.raw_table import RawTable
 _AFFIX = re.compile(r"([$€£¥])\s?-?[\d.,]+|-?[\d.,]+\s?([%$€£¥])")
 _WITH_A_WORD = re.compile(r"-?[\d.,]+ (\D+)")
 _DURATION = re.compile(r"(-?\d+ days?,? )?\+?\d+:\d\d:\d\d(\.\d+)?")
-_NEGATIVE_CODES, _HIGH_CODE = (-9999, -999, -99), re.compile(r"9{2,}(\.9+)?")
+_NEGATIVE_CODES, _HIGH_CODE = (-9999, -999, -99), re.compile(r"9{3,}(\.9+)?")
 _MOST_STRAY_CODES, _MOST_STRAY_SHARE = 5, 0.2
 _MOST_CODES = 30
 

@@ -67,7 +67,9 @@ def subject_by_stem(names: list[str], features: pd.DataFrame, label: pd.Series) 
     stems = {name: cells for name, cells in stems.items() if _MANY_SUBJECTS <= cells.nunique() < 0.9 * cells.count()}
     if not stems:
         return None
-    named = next(filter(is_subject_name, stems), None)
+    # The name is enough where the rest of the id repeats, as a visit's number does. A UUID's does not.
+    rests = {name: features[name].astype("str").str.replace(STEM, "", regex=True) for name in stems}
+    named = next((name for name in stems if is_subject_name(name) and rests[name].nunique() < len(label) / 10), None)
     return named or subject_by_values(pd.DataFrame(stems), features.drop(columns=list(stems)), label)
 
 

@@ -26,11 +26,13 @@ def by_clumps(features: pd.DataFrame, labels: np.ndarray, groups: np.ndarray, ex
             f"The table lacks the contract's group, which past {MOST_JOINED_ROWS:,} rows cannot be guessed. "
             "Add that column, or take `group` out of the contract if no two rows share a subject."
         )
-    views = _views(features)
-    for places in views:
+    features = features.iloc[:, :: 1 + features.shape[1] // MOST_COLUMNS]
+    views = _views(features.select_dtypes("number"))
+    # Only numbers can show a clump: the rows of a rare category lie together without being one subject's.
+    for places in views if views[0].size else ():
         if (size := _clump_size(places, labels, groups)) > 1:
-            return _join_nearest(places, labels, size)
-    return _join_nearest(views[0], labels, 1) if expected else None
+            return _join_nearest(_with_categories(places, features), labels, size)
+    return _join_nearest(_with_categories(views[0], features), labels, 1) if expected else None
 
 
 def _clump_size(places: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> int:
@@ -88,17 +90,15 @@ def _joined(centres: np.ndarray, holds: np.ndarray, fewest: np.ndarray) -> np.nd
     return pd.factorize(np.array([joined[at] for at in range(len(centres))]))[0]
 
 
-def _views(features: pd.DataFrame) -> list[np.ndarray]:
+def _views(numbers: pd.DataFrame) -> list[np.ndarray]:
     """The rows as points: by ranks, which suit skewed columns, and by z-scores, which added noise cannot scatter."""
+    scores = ((numbers - numbers.mean()) / numbers.std()).clip(-3, 3).fillna(0) / 3.5  # as widely spread as ranks
+    return [view.to_numpy(np.float32) for view in (numbers.rank(pct=True, na_option="bottom"), scores)]
+
+
+def _with_categories(places: np.ndarray, features: pd.DataFrame) -> np.ndarray:
     from sklearn.preprocessing import OneHotEncoder
 
-    features = features.iloc[:, :: 1 + features.shape[1] // MOST_COLUMNS]
-    numbers, levels = features.select_dtypes("number"), features.select_dtypes(exclude="number")
-    levels = levels.iloc[:, :MOST_CATEGORIES].astype("str").fillna("")
+    levels = features.select_dtypes(exclude="number").iloc[:, :MOST_CATEGORIES].astype("str").fillna("")
     encoder = OneHotEncoder(max_categories=16, sparse_output=False)
-    indicators = [encoder.fit_transform(levels) / 3] if len(levels.columns) else []
-    scores = ((numbers - numbers.mean()) / numbers.std()).clip(-3, 3).fillna(0) / 3.5  # as widely spread as ranks
-    return [
-        np.hstack([view, *indicators], dtype=np.float32)
-        for view in (numbers.rank(pct=True, na_option="bottom"), scores)
-    ]
+    return np.hstack([places, encoder.fit_transform(levels) / 3], dtype=np.float32) if levels.size else places

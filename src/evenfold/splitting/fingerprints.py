@@ -16,13 +16,16 @@ def by_fingerprint(features: pd.DataFrame, labels: np.ndarray) -> np.ndarray | N
     best, groups = FEWEST_PAIRS, None
     if len(labels) > MOST_JOINED_ROWS:
         return None
-    coded = (pd.factorize(cells, sort=True, use_na_sentinel=False)[0] for _, cells in features.items())
-    repeating = [codes for codes in coded if 0 < codes.max() < 0.8 * len(codes)][:MOST_COLUMNS]
+    coded = {name: pd.factorize(cells, sort=True, use_na_sentinel=False)[0] for name, cells in features.items()}
+    repeating = [name for name, codes in coded.items() if 0 < codes.max() < 0.8 * len(codes)][:MOST_COLUMNS]
+    # A category's levels have no neighbours, so a diagnosis that tells the label would pass for a subject.
+    numeric = np.isin(repeating, features.select_dtypes("number").columns)
     shuffled = np.random.default_rng(0).permutation(len(labels))
-    table = np.array(repeating, int).reshape(-1, len(labels))[:, shuffled]
+    table = np.array([coded[name] for name in repeating], int).reshape(-1, len(labels))[:, shuffled]
     chance, strangers = np.array(list(map(_chance_of_agreeing, table))), 1 - _chance_of_agreeing(labels)
-    for first in np.flatnonzero(chance < 1 / FEWEST_VALUES).tolist():
-        columns = table[_agreeing(table, chance, first)]
+    for first in np.flatnonzero(numeric & (chance < 1 / FEWEST_VALUES)).tolist():
+        if len(columns := table[_agreeing(table, chance, first)]) < 2:
+            continue
         order = np.lexsort(columns)  # so the next fingerprint differs a little, in the first column
         same, rows = np.count_nonzero(np.diff(columns[:, order]), axis=0) == 0, shuffled[order]
         ends = np.flatnonzero(same[:-1] & ~same[1:])  # where a repeated fingerprint gives way to the next

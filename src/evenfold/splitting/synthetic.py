@@ -1,5 +1,7 @@
 """Rows that oversampling made from others. They carry their sources across any split, so they are left out."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,8 @@ from .blocks import MOST_COLUMNS
 NEIGHBOURS, SAMPLE, PASSES, MOST_ROWS = 60, 200, 3, 100_000
 # A class was oversampled if this share of its rows lie between two others, in this many independent columns.
 LEAST_SHARE, FEWEST_COLUMNS = 0.03, 3
+# Oversampling brings a class towards the size of one that it leaves alone: to within this ratio.
+BALANCE = 4
 ANGLE = 1e-4
 """How far a line may bend, in radians for each column. The more columns, the less does chance make it straight."""
 MOST_DECIMALS = 5
@@ -15,37 +19,51 @@ MOST_DECIMALS = 5
 
 def interpolated(features: pd.DataFrame, labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Rows on the straight line between two of their class, as SMOTE makes them. Within a group, they do no harm."""
-    numbers = features.select_dtypes("number").iloc[:, :MOST_COLUMNS].dropna(axis=1)
-    numbers = numbers.loc[:, (numbers % 1 != 0).any() & (numbers.std() > 0)]  # whole numbers may have been rounded
-    values, found = ((numbers - numbers.mean()) / numbers.std()).to_numpy(float), np.zeros(len(labels), bool)
-    sample = values[:: 1 + len(values) // 1000]
-    if not values.size or (rank := np.linalg.matrix_rank(sample, 0.01 * np.sqrt(len(sample)))) < FEWEST_COLUMNS:
+    numbers = features.select_dtypes("number").iloc[:, :MOST_COLUMNS]
+    # Whole numbers may have been rounded. SMOTE takes no gaps, so a row with one is real.
+    numbers = numbers.loc[:, (numbers % 1 > 0).any() & (numbers.std() > 0) & (numbers.count() > len(numbers) / 2)]
+    found, complete = np.zeros(len(labels), bool), numbers.notna().all(axis=1).to_numpy()
+    if numbers.shape[1] >= FEWEST_COLUMNS and complete.sum() > NEIGHBOURS:
+        found[complete] = _interpolated(numbers[complete], labels[complete], groups[complete])
+    return found
+
+
+def _interpolated(numbers: pd.DataFrame, labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    values = ((numbers - numbers.mean()) / numbers.std()).fillna(0).to_numpy(float)
+    sample, found = values[:: 1 + len(values) // 1000], np.zeros(len(labels), bool)
+    if (rank := np.linalg.matrix_rank(sample, 0.01 * np.sqrt(len(sample)))) < FEWEST_COLUMNS:
         return found
-    straight = np.cos(np.pi - ANGLE * min(rank, 20))
-    for label in np.flatnonzero(np.bincount(labels) <= MOST_ROWS):
-        rows = np.flatnonzero(labels == label)
-        # Values on a grid line up by chance, so a made row must have values of its own.
-        novel = np.sum([~cells.duplicated(keep=False) for _, cells in numbers.iloc[rows].items()], 0) >= FEWEST_COLUMNS
-        few = rows[novel][:: 1 + novel.sum() // SAMPLE]
-        if len(few) and _between(values, groups, rows, few, straight).mean() >= LEAST_SHARE:
-            for _ in range(PASSES):  # Made rows crowd their sources out of the nearest, so each pass reveals more.
-                asked, among = rows[novel & ~found[rows]], rows[~found[rows]]
-                for at in range(0, len(asked), SAMPLE):
-                    found[asked[at : at + SAMPLE]] = _between(values, groups, among, asked[at : at + SAMPLE], straight)
-    return found | _too_precise(numbers.to_numpy(float), np.isin(labels, labels[found]))
+    between = partial(_between, values, groups, np.cos(np.pi - ANGLE * min(rank, 20)))
+    # Values on a grid line up by chance, so a made row must have values of its own.
+    own = np.column_stack([~pd.DataFrame({0: c, 1: labels}).duplicated(keep=False) for _, c in numbers.items()])
+    novel, sizes = own.sum(axis=1) >= FEWEST_COLUMNS, np.bincount(labels)
+    shares = np.zeros(len(sizes))
+    for label in np.unique(labels[novel]):
+        asked = np.flatnonzero(novel & (labels == label))
+        shares[label] = between(np.flatnonzero(labels == label), asked[:: 1 + len(asked) // SAMPLE]).mean()
+    # Real rows line up too, as doses by weight or imputed values do, but then they do so in the large classes alike.
+    untouched = sizes[shares < LEAST_SHARE / 3].max(initial=0)
+    balanced = (untouched >= sizes.max() / 2) & (sizes >= untouched / BALANCE)
+    for label in np.flatnonzero((shares >= LEAST_SHARE) & balanced & (sizes <= MOST_ROWS)):
+        for _ in range(PASSES):  # Made rows crowd their sources out of the nearest, so each pass reveals more.
+            among = np.flatnonzero((labels == label) & ~found)
+            asked = among[novel[among]]
+            for at in range(0, len(asked), SAMPLE):
+                found[asked[at : at + SAMPLE]] = between(among, asked[at : at + SAMPLE])
+    return found | _too_precise(numbers.to_numpy(float), own, np.isin(labels, labels[found]))
 
 
-def _too_precise(values: np.ndarray, oversampled: np.ndarray) -> np.ndarray:
-    """Rows of the oversampled classes with more decimals than any row of the others."""
-    for decimals in range(MOST_DECIMALS + 1) if oversampled.any() and not oversampled.all() else ():
-        exact = np.isclose(values, values.round(decimals), rtol=2e-7, atol=0).all(axis=1)
+def _too_precise(values: np.ndarray, own: np.ndarray, oversampled: np.ndarray) -> np.ndarray:
+    """Rows of the oversampled classes with a value of their `own` that has more decimals than any in the others."""
+    for decimals in range(MOST_DECIMALS + 1) if oversampled.any() else ():
+        exact = np.isclose(values, values.round(decimals), rtol=2e-7, atol=0)
         if exact[~oversampled].all():
-            return ~exact
+            return (own & ~exact).any(axis=1)
     return np.zeros(len(values), bool)
 
 
 def _between(
-    values: np.ndarray, groups: np.ndarray, among: np.ndarray, asked: np.ndarray, straight: float
+    values: np.ndarray, groups: np.ndarray, straight: float, among: np.ndarray, asked: np.ndarray
 ) -> np.ndarray:
     from sklearn.neighbors import NearestNeighbors
 

@@ -25,6 +25,7 @@ from ..readers.notes import counted, numbered, sentences
 from ..readers.table import Table, read_table
 from ..search.checks import check_settings
 from ..search.versions import code_digest, library_versions
+from ..splitting.synthetic import interpolated
 from ..template import package_files
 from .outputs import Ingested, write_frame
 
@@ -56,9 +57,16 @@ def run(project: Project) -> None:
         tests = _read_files(project, contract, _files(project, "test_source", name), traces)
         whole = join_tables({"data.source": training, "data.test_source": join_tables(tests, contract)}, contract)
         parts |= {_TEST + f" {name}" * (len(tests) > 1): table for name, table in tests.items()}
-    side_columns = _side_columns(whole, project)
+    frames = [whole.features, _rows(whole, parts, len(training.rows)), _side_columns(whole, project)]
+    if not settings.split.independent_rows and (made := _oversampled(whole)).any():
+        frames = [frame.reindex(np.flatnonzero(~made)).reset_index(drop=True) for frame in frames]
+        findings.append(
+            f"Left out {counted(made.sum(), 'row')} ({numbered(whole.rows[made], 5)}) that lie on a line between two "
+            "others, as oversampling makes them. If they are real, set `split.independent_rows: true`."
+        )
+    features, rows, side_columns = frames
 
-    Ingested(contract, whole.features, _rows(whole, parts, len(training.rows))).save(project)
+    Ingested(contract, features, rows).save(project)
     write_frame(project.work("account/subgroups.parquet"), side_columns)
 
     def notes(cells: bool) -> list[str]:
@@ -153,6 +161,12 @@ def _findings(table: Table, parts: dict[str, Table], contract: Contract) -> list
         starts = listed(f"{name} from {at + 1}" for name, at in zip(parts, row_offsets([*parts.values()]), strict=True))
         findings.append(f"These findings number the rows through all files: {starts}.")
     return findings
+
+
+def _oversampled(table: Table) -> np.ndarray:
+    assert table.label is not None
+    groups = np.arange(len(table.rows)) if table.group is None else pd.factorize(table.group)[0]
+    return interpolated(table.features, table.label.cat.codes.to_numpy(), groups)
 
 
 def _side_columns(table: Table, project: Project) -> pd.DataFrame:

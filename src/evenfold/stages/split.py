@@ -10,7 +10,6 @@ from ..project import Project
 from ..splitting.folds import FINAL, TEST, Units, nested_plan, scheme_of
 from ..splitting.grouping import Grouping, group_rows, row_keys, with_their_copies
 from ..splitting.namesakes import same_subjects
-from ..splitting.synthetic import interpolated
 from .outputs import Ingested, Split
 
 SHIFTS = {"forward": "forward in time", "by_site": "by site"}
@@ -20,17 +19,21 @@ MOST_SITES_COMPARED = 3
 def run(project: Project) -> None:
     settings, table = project.settings, Ingested.load(project)
     tested = table.rows["held_out"].to_numpy()
-    grouping, made = real_groups(table, settings.split.independent_rows)
+    grouping = group_rows(
+        table.features,
+        table.labels,
+        table.rows.get("group"),
+        independent=settings.split.independent_rows,
+        expected=bool(table.contract.group),
+    )
     by_site = within_sites(table, grouping)
-    groups, left_out, notes = _apart_from_test_file(table, by_site or grouping, tested & ~made)
+    groups, left_out, notes = _apart_from_test_file(table, by_site or grouping, tested)
     if by_site:
         notes.insert(0, "The sites use the same ids, but their rows are not alike, so they are other subjects.")
     if grouping.kind == "named":
         groups = with_their_copies(table.features, groups)
-    if made.any():
-        notes.append(f"{made.sum():,} rows were made from others, as by oversampling, and are left out.")
     units = Units(table.labels, groups, table.contract.classes, _time(table), _sites(table))
-    plan = nested_plan(units, settings.split, settings.seed, tested, left_out | made)
+    plan = nested_plan(units, settings.split, settings.seed, tested, left_out)
 
     schemes = [scheme_of(str(name)) for name in plan]
     for scheme in units.shifts if settings.split.shift_estimates else ():
@@ -43,19 +46,6 @@ def run(project: Project) -> None:
     parts += [f"{schemes.count(scheme)} more {words}" for scheme, words in SHIFTS.items() if scheme in schemes]
     parts += [f"and a holdout of {rows:,} rows"] if (rows := np.sum(plan[FINAL] == TEST)) else []
     print(f"{method}\n{len(plan):,} rows in {count:,} groups: {', '.join(parts)}.")
-
-
-def real_groups(table: Ingested, independent: bool) -> tuple[Grouping, np.ndarray]:
-    """The groups, and which rows were made from others. Guessed groups owe nothing to those rows."""
-    features, labels, named = table.features, table.labels, table.rows.get("group")
-    if named is not None or independent:
-        grouping = group_rows(features, labels, named, independent=independent)
-        return grouping, interpolated(features, labels, grouping.codes)
-    made = interpolated(features, labels, np.arange(len(labels)))
-    grouping = group_rows(features[~made], labels[~made], expected=bool(table.contract.group))
-    codes = np.zeros(len(labels), int)  # a made row is in no split, so any group will do
-    codes[~made] = grouping.codes
-    return replace(grouping, codes=codes), made
 
 
 def within_sites(table: Ingested, grouping: Grouping) -> Grouping | None:
