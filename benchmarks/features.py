@@ -1,6 +1,7 @@
 """Every command through every interface, on small and large made tables and traces."""
 
 import argparse
+import json
 import sys
 import tempfile
 import time
@@ -104,8 +105,9 @@ def traces(folder, size):
     yield "run, on traces", measure(project, "evenfold", "run").wall
     yield from each(project, "predict ../new.csv -o minutes.csv")
     last_hour = as_record(made_labour("Suspect", min(minutes, 60)))
+    upload = f"{json.dumps([[file.name, file.stat().st_size]])}\n{{}}\n".encode() + file.read_bytes()
     with served(project) as (_, post):
-        yield "page: a trace", post("/page/trace", content=file.read_bytes())
+        yield "page: a trace", post("/page/trace", content=upload)
         yield "REST: a trace's last hour", post("/invocations", json={"dataframe_records": [last_hour]})
 
 
