@@ -16,7 +16,8 @@ def test_risks_and_decisions_follow_a_new_population():
     model = EvenfoldClassifier(n_jobs=1, tune={"families": ["logistic_regression"], "trials": 1})
     old = model.fit(*population(0, 0.1, 0), np.arange(3000)).predictor_
     (X, y), (later, truth) = population(1, 0.4, 1.5), population(2, 0.4, 1.5)
-    new = recalibrated(old, {"x": X["x"].to_numpy()}, y, {}, {})
+    columns = {"x": X["x"].to_numpy()}
+    new = recalibrated(old, columns, old.assess(columns), y, {}, {})
     before, after = (each.assess({"x": later["x"].to_numpy()}) for each in (old, new))
     assert after.risks[:, 1].mean() == pytest.approx(0.4, abs=0.03)
     scores = [pd.Series(found.decisions == truth).groupby(truth).mean().mean() for found in (before, after)]
@@ -28,6 +29,9 @@ def test_rows_like_those_of_the_new_population_are_assessed():
     model = EvenfoldClassifier(n_jobs=1, tune={"families": ["lightgbm"], "trials": 1})
     old = model.fit(X.assign(year=np.arange(3000) % 3, lab=X["x"][::-1].to_numpy()), y, np.arange(3000)).predictor_
     columns = {"x": later["x"].to_numpy(), "year": np.full(3000, 9.0), "lab": np.full(3000, np.nan)}
-    new = recalibrated(old, {name: values[:200] for name, values in columns.items()}, truth[:200], {}, {})
+    first = {name: values[:200] for name, values in columns.items()}
+    new = recalibrated(old, columns, old.assess(columns), truth, {}, {}, np.arange(200))
+    alone = recalibrated(old, first, old.assess(first), truth[:200], {}, {})
+    np.testing.assert_allclose(new.assess(columns).risks, alone.assess(columns).risks, atol=1e-6)
     assert old.assess(columns).grounded.mean() == 0 and new.assess(columns).grounded.mean() > 0.98
     assert not new.assess(columns | {"year": np.full(3000, 90.0)}).grounded.any()

@@ -43,21 +43,18 @@ class Recalibration:
             if (count := len(np.unique(groups[labels == label]))) < FOLDS:
                 raise DataError(f"Recalibration needs {FOLDS} subjects in each class. The class {name!r} has {count}.")
         columns = check_columns(model.contract, dict(features.items())).or_refuse()
-
-        def part(rows: np.ndarray) -> dict[str, np.ndarray]:
-            return {name: cells[rows] for name, cells in columns.items()}
+        earlier = model.assess(columns)
 
         def adapted_to(rows: np.ndarray) -> Predictor:
-            return recalibrated(model, part(rows), labels[rows], settings.tune.costs, settings.tune.recall_floor)
+            return recalibrated(model, columns, earlier, labels, settings.tune.costs, settings.tune.recall_floor, rows)
 
         random, lines = np.random.default_rng(settings.seed), []
         folds = stratified_folds(Units(labels, groups, classes), FOLDS, random, "the number of classes")
         for fold in range(FOLDS):
-            found = adapted_to(folds != fold).assess(part(folds == fold))
+            found = adapted_to(folds != fold).assess({name: cells[folds == fold] for name, cells in columns.items()})
             lines.append(prediction_lines(everything[folds == fold], found.predictions, found.risks, found.plausible))
         frame = pd.concat(lines).sort_values("position", ignore_index=True)
         scored = Scored(frame, labels, groups, classes, settings.evaluate.bootstrap, settings.seed)
-        earlier = model.assess(columns)
         before = Predictions.averaged(everything, earlier.predictions, earlier.risks, len(labels))
         return cls(adapted_to(everything), features.reset_index(drop=True), labels, groups, before, scored)
 
