@@ -15,8 +15,9 @@ import pandas as pd
 import psutil
 from sklearn.datasets import make_classification
 
+from evenfold.cli.monitoring import ALARM_STATUS
+
 BIN = Path(sys.executable).parent
-FINDING = 3  # the status with which `drift`, `validate` and `monitor` report one
 STAGES = ["ingest", "split", "tune", "evaluate", "register"]
 # The register stage, with a clock around the logging of the search.
 TIMED_LOGGING = """
@@ -56,7 +57,7 @@ def measure(folder, *command, cores=None):
         except subprocess.TimeoutExpired:
             family = psutil.Process(process.pid)
             peak = max(peak, sum(resident(member) for member in [family, *family.children(recursive=True)]))
-    if process.returncode not in (0, FINDING):
+    if process.returncode not in (0, ALARM_STATUS):
         sys.exit(f"{command} failed")
     return Cost(time.perf_counter() - started, sum(os.times()[2:4]) - sum(before[2:4]), peak / 1e6)
 

@@ -12,13 +12,14 @@ from ..data.cells import check_columns
 from ..errors import DataError
 from ..models.predictor import Predictor
 from ..models.recalibration import recalibrated
+from ..search.results import prediction_lines
 from ..search.scorers import Scorer
 from ..splitting.folds import Units, stratified_folds
 from .evidence import Predictions
 from .gate_pairing import Paired
 from .metrics import Performance
 from .score import score_of
-from .scored import Scored, prediction_lines
+from .scored import Scored
 
 FOLDS = 5
 

@@ -10,16 +10,6 @@ import pandas as pd
 from .intervals import Bootstrap
 
 
-def prediction_lines(
-    positions: np.ndarray, predictions: np.ndarray, risks: np.ndarray, plausible: np.ndarray
-) -> pd.DataFrame:
-    """As the frame of `Scored` holds them."""
-    columns = {"position": positions, "prediction": predictions}
-    for label in range(risks.shape[1]):
-        columns |= {f"risk_{label}": risks[:, label], f"plausible_{label}": plausible[:, label]}
-    return pd.DataFrame(columns)
-
-
 @dataclass(frozen=True)
 class Scored:
     """One line for each time that a row was tested. Repeats stay in their row's group, so they add no certainty."""

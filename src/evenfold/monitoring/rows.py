@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ..evaluation.headline import Stated, stated_scores
-from ..evaluation.scored import Scored, prediction_lines
+from ..evaluation.scored import Scored
+from ..search.results import prediction_lines
 from .shares import Subjects
 
 

@@ -10,7 +10,7 @@ from ..data.contract import Contract
 from ..models.encoding import columns_of
 from ..splitting.folds import FINAL, TEST, scheme_of
 from .procedure import TrainingSet, run_procedure
-from .results import Outcome
+from .results import Outcome, prediction_lines
 from .workers import Workers
 
 
@@ -52,16 +52,13 @@ def run_nested(
 def _score(outcome: Outcome, features: pd.DataFrame, rows: np.ndarray, metric: str) -> pd.DataFrame:
     predictor = outcome.predictor
     found = predictor.assess(columns_of(features.iloc[rows]))
-    X, risks, plausible = predictor.encoder.extend(found.inputs), found.risks, found.plausible
-    columns = {"position": rows, "prediction": found.predictions}
+    X, risks = predictor.encoder.extend(found.inputs), found.risks
     # What the default decision would have been, to show what costs or a floor gained and gave up.
-    columns["balanced_prediction"] = found.guarded((risks / predictor.ensemble.prior).argmax(axis=1))
-    for label in range(risks.shape[1]):
-        columns |= {f"risk_{label}": risks[:, label], f"plausible_{label}": plausible[:, label]}
+    columns = {"balanced_prediction": found.guarded((risks / predictor.ensemble.prior).argmax(axis=1))}
     columns |= {f"rule_{rule}": fired for rule, fired in enumerate(found.fired)}
     for name, rival in outcome.rivals.items():
         own = risks if name == outcome.record["winner"] else rival.risks(X)
         columns[f"rival_{name}"] = found.guarded((own / rival.prior).argmax(axis=1))
         if metric != "balanced_accuracy":
             columns |= {f"risks_of_{name}_{label}": of_class for label, of_class in enumerate(own.T)}
-    return pd.DataFrame(columns)
+    return prediction_lines(rows, found.predictions, risks, found.plausible).join(pd.DataFrame(columns))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from ..models.calibration import Calibration, balanced_log_loss
 from ..models.combining import Combiner
@@ -30,6 +31,16 @@ def inner_loss(held_out: np.ndarray, y: np.ndarray, metric: str) -> float:
         return balanced_log_loss(held_out, y)
     score = inner_score(held_out, y, metric)
     return 1 - score if SCORERS[metric].sign > 0 else score
+
+
+def prediction_lines(
+    positions: np.ndarray, predictions: np.ndarray, risks: np.ndarray, plausible: np.ndarray
+) -> pd.DataFrame:
+    """A line for each tested row, as `evaluation.scored.Scored` reads them."""
+    columns = {"position": positions, "prediction": predictions}
+    for label in range(risks.shape[1]):
+        columns |= {f"risk_{label}": risks[:, label], f"plausible_{label}": plausible[:, label]}
+    return pd.DataFrame(columns)
 
 
 @dataclass(frozen=True)
