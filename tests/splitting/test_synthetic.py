@@ -84,6 +84,7 @@ def test_ingest_leaves_made_rows_out_unless_told_that_rows_are_independent(tmp_p
     Folder(tmp_path).evenfold("init", "made", "--data", "made.csv", "--target", "y")
     project = Folder(tmp_path / "made").set({"split.independent_rows": independent, "evaluate.subgroups": ["x0"]})
     assert ("as oversampling makes them" in project.stage("ingest")) != independent
+    assert ("as oversampling makes them" in project.stage("ingest")) != independent  # now from its memo
     kept = Ingested.load(Project(project.path, project.path))
     assert len(kept.labels) == (len(labels) if independent else ROWS)
     assert pd.read_parquet(project.path / "work/account/subgroups.parquet")["x0"].equals(kept.features["x0"])

@@ -39,16 +39,17 @@ def row_keys(features: pd.DataFrame) -> np.ndarray:
 
 def with_their_copies(features: pd.DataFrame, groups: np.ndarray) -> np.ndarray:
     """Named groups, joined where they share a row that two subjects would not share by chance."""
+    _, firsts, copies = np.unique(row_keys(features), return_index=True, return_inverse=True)
+    originals = groups[firsts][copies]
+    if not (shared := groups != originals).any():
+        return groups
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    _, firsts, copies = np.unique(row_keys(features), return_index=True, return_inverse=True)
-    if not (shared := groups != groups[firsts][copies]).any():
-        return groups
     coded = (pd.factorize(cells)[0] + 1 for _, cells in features.items())  # A shared gap, now 0, is no evidence.
     chances = sum(np.log(np.bincount(codes[firsts])[codes] / len(firsts)) * (codes > 0) for codes in coded)
     shared &= chances < np.log(BY_CHANCE / len(firsts))
-    links = (np.ones(shared.sum()), (groups[shared], groups[firsts][copies][shared]))
+    links = (np.ones(shared.sum()), (groups[shared], originals[shared]))
     return pd.factorize(connected_components(coo_array(links, (groups.max() + 1,) * 2), directed=False)[1][groups])[0]
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import joblib
 import numpy as np
 import pandas as pd
 
@@ -25,8 +26,10 @@ from ..readers.notes import counted, numbered, sentences
 from ..readers.table import Table, read_table
 from ..search.checks import check_settings
 from ..search.versions import code_digest, library_versions
+from ..splitting.grouping import row_keys
 from ..splitting.synthetic import interpolated
 from ..template import package_files
+from ..tracking.memo import Memo
 from .outputs import Ingested, write_frame
 
 if TYPE_CHECKING:
@@ -57,8 +60,9 @@ def run(project: Project) -> None:
         tests = _read_files(project, contract, _files(project, "test_source", name), traces)
         whole = join_tables({"data.source": training, "data.test_source": join_tables(tests, contract)}, contract)
         parts |= {_TEST + f" {name}" * (len(tests) > 1): table for name, table in tests.items()}
+    package = digest(package_files("**/*.py", "report/templates/*"))
     frames = [whole.features, _rows(whole, parts, len(training.rows)), _side_columns(whole, project)]
-    if not settings.split.independent_rows and (made := _oversampled(whole)).any():
+    if not settings.split.independent_rows and (made := _oversampled(project, whole, package)).any():
         frames = [frame.reindex(np.flatnonzero(~made)).reset_index(drop=True) for frame in frames]
         findings.append(
             f"Left out {counted(made.sum(), 'row')} ({numbered(whole.rows[made], 5)}) that lie on a line between two "
@@ -78,7 +82,7 @@ def run(project: Project) -> None:
     advice = upgrade_advice(settings.data.contract)
     write_json(project.work("account/account.json"), account | {"advice": advice})
     # DVC cannot watch libraries or an installed package, so the later stages depend on these digests.
-    write_text(project.work("package.txt"), digest(package_files("**/*.py", "report/templates/*")))
+    write_text(project.work("package.txt"), package)
     write_json(project.work("code.json"), {"digest": code_digest(settings.tune.families), **library_versions()})
     print(*filter(None, [demo, *notes(True), *findings, advice, traces and traces.summary()]), sep="\n")
 
@@ -163,10 +167,15 @@ def _findings(table: Table, parts: dict[str, Table], contract: Contract) -> list
     return findings
 
 
-def _oversampled(table: Table) -> np.ndarray:
+def _oversampled(project: Project, table: Table, package: str) -> np.ndarray:
+    """This stage always runs, so the last answer is kept: the search would add a third to a run with nothing to do."""
     assert table.label is not None
     groups = np.arange(len(table.rows)) if table.group is None else pd.factorize(table.group)[0]
-    return interpolated(table.features, table.label.cat.codes.to_numpy(), groups)
+    labels, memo = table.label.cat.codes.to_numpy(), Memo(project, "oversampled")
+    stamp = joblib.hash((package, list(table.features), row_keys(table.features), labels, groups))
+    if (made := memo.recall(stamp)) is None:
+        memo.keep(stamp, made := interpolated(table.features, labels, groups))
+    return made
 
 
 def _side_columns(table: Table, project: Project) -> pd.DataFrame:
